@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.22)
+project(lanyard VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "A shared, durable session store and in-memory revocation checks")
+
+option(LANYARD_WITH_ZOOKEEPER "Support ZooKeeper membership" ON)
+option(LANYARD_BUILD_MOCK "Build lanyard::mock and the lanyard-mock program" ON)
+option(LANYARD_BUILD_TOOLS "Build the lanyard command" ${PROJECT_IS_TOP_LEVEL})
+option(LANYARD_BUILD_TESTS "Build the tests and the examples" OFF)
+option(LANYARD_BUILD_BENCH "Build the benchmarks" OFF)
+set(LANYARD_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined")
+
+include(cmake/Compiler.cmake)
+
+find_package(Threads REQUIRED)
+find_package(OpenSSL 3 REQUIRED)
+find_package(Boost 1.81 CONFIG REQUIRED)
+
+add_subdirectory(sdk)
+
+if(LANYARD_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,6 @@
+#pragma once
+
+// Everything but asio.hpp, which needs Boost.
+
+#include "lanyard/client.hpp"
+#include "lanyard/limits.hpp"

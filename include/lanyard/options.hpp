@@ -1,0 +1,81 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lanyard/address.hpp"
+#include "lanyard/membership.hpp"
+#include "lanyard/monitoring.hpp"
+#include "lanyard/result.hpp"
+
+namespace lanyard {
+
+enum class Topology : std::uint8_t {
+  detect,  ///< Ask the nodes what they are.
+  fronts,  ///< Interchangeable fronts of one store, which answers for its own durability.
+};
+
+enum class Durability : std::uint8_t {
+  disk,    ///< Refuse a store that has no append-only file or that evicts.
+  memory,  ///< Accept it.
+};
+
+/// How to reach the store. docs/options.md describes each field under its name in a URL or JSON.
+struct Options {
+  /// Reads `redis://[user:password@]host:port[,host:port][/database][?option=value&...]`, the
+  /// same with `rediss`, `valkey` or `valkeys`, or `zk://host:port[,host:port]/path[?...]`.
+  static Result<Options> fromUrl(std::string_view url);
+  /// Reads one JSON object of options. Its `url` member, if any, is applied first.
+  static Result<Options> fromJson(std::string_view json);
+
+  std::vector<Address> nodes;
+  std::string zookeeper;       ///< `host:port[,host:port]/path`
+  std::string zookeeper_auth;  ///< `user:password`, for ZooKeeper's digest scheme.
+  std::chrono::milliseconds zookeeper_session = std::chrono::seconds(10);
+
+  std::string user;
+  std::string password;
+  unsigned database = 0;
+  std::string key_namespace = "lanyard";  ///< `namespace` in a URL or JSON.
+
+  bool tls = false;
+  bool tls_verify = true;
+  std::string tls_ca_file;
+  std::string tls_cert_file;
+  std::string tls_key_file;
+  std::string tls_server_name;
+
+  Topology topology = Topology::detect;
+  Durability durability = Durability::disk;
+  unsigned copies = 0;  ///< 0: as many as each shard has been seen to have.
+
+  std::chrono::milliseconds timeout = std::chrono::seconds(5);
+  std::chrono::milliseconds stall_timeout = std::chrono::seconds(1);
+  unsigned failure_limit = 3;
+  std::chrono::milliseconds failure_window = std::chrono::seconds(10);
+  std::chrono::milliseconds probe_interval = std::chrono::seconds(1);
+  std::size_t max_pending = 262'144;
+  std::size_t max_pending_bytes = std::size_t{256} << 20U;
+
+  bool feed = true;
+  std::chrono::milliseconds max_staleness = std::chrono::seconds(60);
+
+  // The rest can be set only in code.
+
+  LogSink log;
+  /// Called on the client's callback thread.
+  std::function<void(const NodeEvent&)> on_node_event;
+  /// A source of nodes, in place of `zookeeper`.
+  std::shared_ptr<Membership> membership;
+  /// Turns a host name into numeric addresses, in place of the system's resolver. Called on a
+  /// thread of its own for each new connection, and may outlive the client if it blocks.
+  std::function<std::vector<std::string>(const std::string& host)> resolver;
+};
+
+}  // namespace lanyard

@@ -1,0 +1,1 @@
+target_sources(lanyard PRIVATE frame.cpp scanner.cpp writer.cpp)

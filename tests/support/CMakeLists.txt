@@ -1,0 +1,6 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(lanyard_test_support STATIC ${sources})
+target_include_directories(lanyard_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(lanyard_test_support PUBLIC lanyard_internal Catch2::Catch2)
+# Test code is not what is measured, and optimising it doubles the time of a build.
+target_compile_options(lanyard_test_support PUBLIC -O0)
