@@ -17,6 +17,10 @@ find_package(Boost 1.81 CONFIG REQUIRED)
 
 add_subdirectory(sdk)
 
+if(LANYARD_BUILD_TOOLS OR LANYARD_BUILD_TESTS OR LANYARD_BUILD_BENCH)
+  add_subdirectory(tools/stack)
+endif()
+
 if(LANYARD_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

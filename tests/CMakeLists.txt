@@ -11,3 +11,4 @@ function(lanyard_add_tests name folder)
 endfunction()
 
 lanyard_add_tests(unit_tests unit)
+lanyard_add_tests(stack_tests stack)

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <vector>
+
+#include "stack/replica_set.hpp"
+#include "stack/store_server.hpp"
+#include "stack/wait.hpp"
+#include "stack/zookeeper_server.hpp"
+
+namespace lanyard::test {
+
+/// The engines to test against: `GENERATE(from_range(engines()))`. Valkey is left out, with a
+/// notice, only outside CI and where scripts/setup cannot install it.
+std::vector<stack::Engine> engines();
+
+/// For `REQUIRE(eventually(...))`.
+[[nodiscard]] inline bool eventually(const std::function<bool()>& condition,
+                                     std::chrono::milliseconds timeout = stack::patience) {
+  return stack::waitUntil(condition, timeout);
+}
+
+}  // namespace lanyard::test
