@@ -16,3 +16,4 @@ target_link_libraries(lanyard_internal INTERFACE lanyard Boost::headers OpenSSL:
 # Each folder depends only on those above it.
 add_subdirectory(base)
 add_subdirectory(resp)
+add_subdirectory(index)

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <atomic>
+#include <optional>
+#include <vector>
+
+/// Hazard pointers: a reader names the object that it is using in a slot of its own thread, and a
+/// writer frees only what no slot names. The fence that this needs between the two is paid by the
+/// writer alone, with membarrier(2); where the kernel refuses that, readers fence for themselves.
+namespace lanyard::index::hazard {
+
+struct alignas(128) Slot {
+  std::atomic<const void*> object;
+  std::atomic<bool> taken;
+};
+
+// In a library loaded by dlopen, glibc would otherwise allocate on a thread's first access.
+#ifdef __GLIBC__
+[[gnu::tls_model("initial-exec")]]
+#endif
+extern constinit thread_local Slot* own_slot;
+[[gnu::visibility("hidden")]] extern constinit std::atomic<bool> readers_fence;
+
+/// Must be called before anything else here. Any number of calls do what one does.
+void prepare();
+
+/// Gives the calling thread a slot until it ends.
+Slot* takeSlot();
+
+/// Everything that readers may still be using of what was unpublished before this call, or
+/// std::nullopt if that cannot be told yet.
+std::optional<std::vector<const void*>> objectsInUse();
+
+/// Keeps the published object alive. A thread may hold one Guard at a time.
+template <typename T>
+class Guard {
+ public:
+  [[gnu::always_inline]] explicit Guard(const std::atomic<T*>& published)
+      : slot_(own_slot), object_(published.load(std::memory_order_relaxed)) {
+    if (slot_ == nullptr) [[unlikely]]
+      slot_ = takeSlot();
+    for (;;) {
+      slot_->object.store(object_, std::memory_order_release);
+      std::atomic_signal_fence(std::memory_order_seq_cst);
+      if (readers_fence.load(std::memory_order_relaxed)) [[unlikely]]
+        slot_->object.store(object_);
+      const T* named = object_;
+      object_ = published.load();
+      if (object_ == named) [[likely]]
+        return;
+    }
+  }
+  Guard(const Guard&) = delete;
+  Guard& operator=(const Guard&) = delete;
+  ~Guard() { slot_->object.store(nullptr, std::memory_order_release); }
+
+  const T& operator*() const noexcept { return *object_; }
+  const T* operator->() const noexcept { return object_; }
+
+ private:
+  Slot* slot_;
+  const T* object_;
+};
+
+}  // namespace lanyard::index::hazard

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "index/digest.hpp"
+#include "index/entry.hpp"
+#include "index/fork.hpp"
+#include "index/freshness.hpp"
+#include "index/sorter.hpp"
+#include "lanyard/result.hpp"
+#include "lanyard/revocation.hpp"
+
+namespace lanyard::index {
+
+struct View;
+
+/// The revocations of the recent window, in memory. Every method is thread-safe, and the index
+/// stays usable in the child of a fork. Lookups take no lock, allocate nothing and write no cache
+/// line that another thread uses.
+class Index {
+ public:
+  explicit Index(DigestKey key);
+  Index(const Index&) = delete;
+  Index& operator=(const Index&) = delete;
+  ~Index();
+
+  [[nodiscard]] Entry entry(Scope scope, Effect effect, std::string_view id, Stamp stamp) const {
+    return Entry::of(digester_(id), scope, effect, stamp);
+  }
+
+  /// Every lookup that starts afterwards sees the entries. They may repeat and be in any order.
+  void add(std::span<const Entry> entries);
+
+  /// Merges, prunes and frees memory when that is worth it. Call it about ten times a second.
+  void maintain();
+
+  /// Vouches, until `fresh_until`, that every revocation after `horizon` has been added. Replaces
+  /// what was vouched before; what has been pruned stays behind the horizon even if it moves back.
+  void markComplete(std::chrono::steady_clock::time_point fresh_until, Stamp horizon);
+  void markStale();
+
+  /// A known revocation always answers. Otherwise these fail with `stale` unless the index is
+  /// vouched for, and with `needs_verify` unless the token was checked after the horizon.
+  Result<bool> isRevoked(std::string_view uid, Stamp issued_at) const;
+  Result<bool> isRevoked(const Token& token) const;
+  Result<Verdict> verdict(const Token& token) const;
+  /// What the entries say, however stale they are and however old the token is.
+  [[nodiscard]] Verdict knownVerdict(const Token& token) const;
+
+  /// A principal that was revoked again may count twice until the next merge.
+  [[nodiscard]] std::size_t records() const;
+  [[nodiscard]] std::size_t bytes() const;
+
+ private:
+  friend class Loader;
+
+  template <typename Answer>
+  Result<Answer> answer(const Token& token) const;
+
+  // These need write_mutex_.
+  void insert(const Entry& entry);
+  void appendOverlay(std::size_t slots);
+  void publish(std::unique_ptr<View> view) noexcept;
+  void retire(View* view) noexcept;
+
+  // These need merge_mutex_.
+  bool mergeIsDue();
+  void merge(Sorter& added);
+  void freeRetired();
+
+  // What readers use. Written under write_mutex_.
+  const Digester digester_;
+  std::atomic<View*> view_{nullptr};
+  std::atomic<Stamp> horizon_;
+  Freshness freshness_;
+
+  alignas(128) mutable ForkSafeMutex write_mutex_;  // Held only briefly.
+  std::atomic<View*> retired_{nullptr};             // Guarded by write_mutex_.
+  unsigned quiet_calls_ = 0;                        // Guarded by write_mutex_.
+  ForkSafeMutex merge_mutex_;                       // Taken before write_mutex_.
+};
+
+/// Adds many entries at a lower cost than Index::add, for a start or a rescan. For one thread at a
+/// time; the index stays in full use meanwhile. Dropping an unfinished loader changes nothing.
+class Loader {
+ public:
+  explicit Loader(Index& index) : index_(index) {}
+
+  void add(std::span<const Entry> entries);
+  /// Makes the entries visible, together with all that the index already knows.
+  void finish();
+
+ private:
+  Index& index_;
+  Sorter collected_;
+};
+
+}  // namespace lanyard::index
