@@ -14,6 +14,12 @@ include(cmake/Compiler.cmake)
 find_package(Threads REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
 find_package(Boost 1.81 CONFIG REQUIRED)
+find_package(CURL 7.82 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+if(LANYARD_WITH_ZOOKEEPER)
+  list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+  find_package(ZooKeeper REQUIRED)
+endif()
 
 add_subdirectory(sdk)
 

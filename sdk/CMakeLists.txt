@@ -15,5 +15,7 @@ target_link_libraries(lanyard_internal INTERFACE lanyard Boost::headers OpenSSL:
 
 # Each folder depends only on those above it.
 add_subdirectory(base)
+add_subdirectory(options)
+add_subdirectory(membership)
 add_subdirectory(resp)
 add_subdirectory(index)

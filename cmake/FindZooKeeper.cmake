@@ -1,0 +1,18 @@
+# Finds ZooKeeper's multi-threaded C client, and defines the target ZooKeeper::mt.
+
+find_path(ZooKeeper_INCLUDE_DIR zookeeper/zookeeper.h)
+find_library(ZooKeeper_LIBRARY zookeeper_mt)
+mark_as_advanced(ZooKeeper_INCLUDE_DIR ZooKeeper_LIBRARY)
+
+include(FindPackageHandleStandardArgs)
+find_package_handle_standard_args(ZooKeeper
+  REQUIRED_VARS ZooKeeper_LIBRARY ZooKeeper_INCLUDE_DIR
+  REASON_FAILURE_MESSAGE "Install libzookeeper-mt-dev, or build with -DLANYARD_WITH_ZOOKEEPER=OFF.")
+
+if(ZooKeeper_FOUND AND NOT TARGET ZooKeeper::mt)
+  add_library(ZooKeeper::mt UNKNOWN IMPORTED)
+  set_target_properties(ZooKeeper::mt PROPERTIES
+    IMPORTED_LOCATION "${ZooKeeper_LIBRARY}"
+    INTERFACE_INCLUDE_DIRECTORIES "${ZooKeeper_INCLUDE_DIR}"
+    INTERFACE_COMPILE_DEFINITIONS THREADED)
+endif()

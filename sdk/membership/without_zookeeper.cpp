@@ -1,0 +1,22 @@
+#include "membership/zookeeper.hpp"
+
+namespace lanyard {
+namespace {
+
+Error notBuilt() {
+  return {ErrorCode::invalid_option,
+          "option zookeeper needs a build of Lanyard with LANYARD_WITH_ZOOKEEPER=ON"};
+}
+
+}  // namespace
+
+Result<std::shared_ptr<Membership>> zooKeeperMembership(const Options& /*options*/) {
+  return notBuilt();
+}
+
+Result<std::unique_ptr<Registration>> zooKeeperRegistration(const Options& /*options*/,
+                                                            const Address& /*node*/) {
+  return notBuilt();
+}
+
+}  // namespace lanyard
