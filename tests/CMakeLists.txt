@@ -2,12 +2,20 @@ find_package(Catch2 REQUIRED)
 
 add_subdirectory(support)
 
-# lanyard_add_tests(<name> <folder>): one Catch2 program from every *_test.cpp below the folder.
+# lanyard_add_tests(<name> <folder>): one Catch2 program from every *_test.cpp below the folder,
+# and one ctest entry for each file, named by its path.
 function(lanyard_add_tests name folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE lanyard_test_support)
-  add_test(NAME ${name} COMMAND ${name})
+  foreach(source IN LISTS sources)
+    cmake_path(GET source STEM stem)
+    cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR}/tests OUTPUT_VARIABLE entry)
+    string(REGEX REPLACE "_test\\.cpp$" "" entry ${entry})
+    add_test(NAME ${entry} COMMAND ${name} --filenames-as-tags "[#${stem}]~[.]")
+    # Catch2 2 counts a run of no tests as a success.
+    set_tests_properties(${entry} PROPERTIES TIMEOUT 300 FAIL_REGULAR_EXPRESSION "No tests ran")
+  endforeach()
 endfunction()
 
 lanyard_add_tests(unit_tests unit)

@@ -7,7 +7,7 @@
 
 namespace lanyard::stack {
 
-/// A standalone ZooKeeper from Debian's `zookeeper` package. It grants sessions of 400 ms to 60 s.
+/// A standalone ZooKeeper from Debian's libzookeeper-java. It grants sessions of 400 ms to 60 s.
 class ZooKeeperServer final : public Server {
  public:
   ZooKeeperServer();
