@@ -23,6 +23,10 @@ endif()
 
 add_subdirectory(sdk)
 
+if(LANYARD_BUILD_MOCK OR LANYARD_BUILD_TESTS)
+  add_subdirectory(mock_server)
+endif()
+
 if(LANYARD_BUILD_TOOLS OR LANYARD_BUILD_TESTS OR LANYARD_BUILD_BENCH)
   add_subdirectory(tools/stack)
 endif()
