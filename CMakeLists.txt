@@ -7,6 +7,7 @@ option(LANYARD_BUILD_MOCK "Build lanyard::mock and the lanyard-mock program" ON)
 option(LANYARD_BUILD_TOOLS "Build the lanyard command" ${PROJECT_IS_TOP_LEVEL})
 option(LANYARD_BUILD_TESTS "Build the tests and the examples" OFF)
 option(LANYARD_BUILD_BENCH "Build the benchmarks" OFF)
+option(LANYARD_INSTALL "Add rules for cmake --install" ${PROJECT_IS_TOP_LEVEL})
 set(LANYARD_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined")
 
 include(cmake/Compiler.cmake)
@@ -29,6 +30,10 @@ endif()
 
 if(LANYARD_BUILD_TOOLS OR LANYARD_BUILD_TESTS OR LANYARD_BUILD_BENCH)
   add_subdirectory(tools/stack)
+endif()
+
+if(LANYARD_INSTALL)
+  include(cmake/Install.cmake)
 endif()
 
 if(LANYARD_BUILD_TESTS)

@@ -53,7 +53,7 @@ std::string readFile(const std::filesystem::path& path) {
 std::optional<std::string> findProgram(std::string_view name) {
   const char* const folders = std::getenv("PATH");
   for (const auto folder : split(folders != nullptr ? folders : "", ':')) {
-    const auto path = std::filesystem::path(folder) / name;
+    auto path = std::filesystem::path(folder) / name;
     if (::access(path.c_str(), X_OK) == 0) return path;
   }
   return std::nullopt;
