@@ -18,3 +18,10 @@ target_include_directories(lanyard_mock SYSTEM PRIVATE ${LUA_INCLUDE_DIR})
 target_link_libraries(lanyard_mock
   PUBLIC lanyard
   PRIVATE $<BUILD_INTERFACE:lanyard_internal> CURL::libcurl OpenSSL::Crypto ${LUA_LIBRARIES})
+
+# A project that only fetches the library should not need CLI11.
+if(PROJECT_IS_TOP_LEVEL OR LANYARD_BUILD_TOOLS OR LANYARD_BUILD_TESTS)
+  find_package(CLI11 2 REQUIRED)
+  add_executable(lanyard-mock program/controls.cpp program/main.cpp)
+  target_link_libraries(lanyard-mock PRIVATE lanyard_mock lanyard_internal CLI11::CLI11)
+endif()

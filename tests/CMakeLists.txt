@@ -20,3 +20,8 @@ endfunction()
 
 lanyard_add_tests(unit_tests unit)
 lanyard_add_tests(stack_tests stack)
+lanyard_add_tests(contract_tests contract)
+
+lanyard_add_tests(mock_tests mock)
+add_dependencies(mock_tests lanyard-mock)
+target_compile_definitions(mock_tests PRIVATE LANYARD_MOCK_PROGRAM="$<TARGET_FILE:lanyard-mock>")
