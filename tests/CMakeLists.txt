@@ -25,3 +25,12 @@ lanyard_add_tests(contract_tests contract)
 lanyard_add_tests(mock_tests mock)
 add_dependencies(mock_tests lanyard-mock)
 target_compile_definitions(mock_tests PRIVATE LANYARD_MOCK_PROGRAM="$<TARGET_FILE:lanyard-mock>")
+lanyard_add_tests(integration_tests integration)
+
+set_property(SOURCE unit/options/options_test.cpp APPEND PROPERTY
+  COMPILE_DEFINITIONS LANYARD_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(integration_tests PRIVATE
+  LANYARD_WITH_ZOOKEEPER=$<BOOL:${LANYARD_WITH_ZOOKEEPER}>)
+if(LANYARD_WITH_ZOOKEEPER)
+  target_link_libraries(integration_tests PRIVATE ZooKeeper::mt)
+endif()

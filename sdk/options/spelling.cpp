@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <locale>
+#include <optional>
 
 #include "base/text.hpp"
 
@@ -29,6 +30,25 @@ std::size_t editDistance(std::string_view from, std::string_view to) {
   return cost.back().back();
 }
 
+/// The name that is at most a few slips of the finger away, if there is one.
+std::optional<std::string_view> nearest(std::string_view typed,
+                                        const std::vector<std::string_view>& names) {
+  const std::string word = canonical(typed.substr(0, longest_word));
+  std::optional<std::string_view> best;
+  std::size_t least = std::string::npos;
+  for (const auto name : names) {
+    const auto distance = editDistance(word, canonical(name));
+    const bool overlaps =
+        std::min(word.size(), name.size()) >= 3 &&
+        (name.find(word) != std::string::npos || word.find(name) != std::string::npos);
+    if (distance < least && (overlaps || distance <= 1 + name.size() / 4)) {
+      least = distance;
+      best = name;
+    }
+  }
+  return best;
+}
+
 }  // namespace
 
 std::string canonical(std::string_view typed) {
@@ -37,23 +57,6 @@ std::string canonical(std::string_view typed) {
     letter = letter == '-' ? '_' : std::tolower(letter, std::locale::classic());
   }
   return name;
-}
-
-std::optional<std::string_view> nearest(std::string_view typed,
-                                        const std::vector<std::string_view>& names) {
-  const std::string word = canonical(typed.substr(0, longest_word));
-  std::optional<std::string_view> best;
-  std::size_t least = std::string::npos;
-  for (const auto name : names) {
-    const auto distance = editDistance(word, name);
-    const bool overlaps = std::min(word.size(), name.size()) >= 3 &&
-                          (name.find(word) != std::string::npos || word.find(name) != word.npos);
-    if (distance < least && (overlaps || distance <= 1 + name.size() / 4)) {
-      least = distance;
-      best = name;
-    }
-  }
-  return best;
 }
 
 std::string suggestion(std::string_view typed, const std::vector<std::string_view>& names) {

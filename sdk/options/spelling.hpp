@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,10 +8,6 @@ namespace lanyard::options {
 
 /// A name as the table spells it: trimmed, in lower case, with `_` for `-`.
 std::string canonical(std::string_view typed);
-
-/// The name that is at most a few slips of the finger away, if there is one.
-std::optional<std::string_view> nearest(std::string_view typed,
-                                        const std::vector<std::string_view>& names);
 
 /// `; did you mean "name"?`, or nothing if no name is near.
 std::string suggestion(std::string_view typed, const std::vector<std::string_view>& names);

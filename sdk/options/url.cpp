@@ -87,13 +87,14 @@ Result<void> readQuery(std::string_view query, Settings& settings) {
     if (trim(parameter).empty()) continue;
     const auto [escaped_name, value] = cut(parameter, '=');
     const std::string name = decode(escaped_name);
-    const bool has_value = escaped_name.size() < parameter.size();
-    if (after_secret && !(has_value && nearest(name, optionNames()))) {
-      return invalid("what follows the password in the URL is not an option; write an & as %26");
-    }
     const auto option = findOption(name);
+    if (!option.ok() && after_secret) {
+      return invalid("the URL has an unknown option after a password, in which an & must be %26" +
+                     suggestion(name, optionNames()));
+    }
     if (!option.ok()) return option.error();
-    if (!has_value) return invalid("option " + canonical(name) + " needs an = and a value");
+    if (escaped_name == parameter)
+      return invalid("option " + canonical(name) + " needs an = and a value");
     if (auto stored = settings.set(name, decode(value)); !stored.ok()) return stored;
     after_secret = (*option)->name == "password" || (*option)->name == "zookeeper_auth";
   }
