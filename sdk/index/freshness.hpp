@@ -11,17 +11,22 @@ namespace lanyard::index {
 /// A deadline that is cheap to test and that also passes while the machine is suspended.
 ///
 /// The monotonic clock and the boot clock decide. They are slow to read, so they are asked only
-/// when the coarse monotonic clock is near the deadline, or the wall clock suggests a suspension.
-/// A step of the wall clock can therefore cost time, but makes no answer wrong by itself.
+/// in the last second or so by the coarse monotonic clock, or when the wall clock suggests a
+/// suspension. A step of the wall clock can therefore cost time, but makes no answer wrong by
+/// itself.
 class Freshness {
  public:
   /// What was written before this is visible to a thread that finds holds() true because of it.
   /// Calls to extend() and end() must not overlap.
   void extend(std::chrono::steady_clock::time_point until) noexcept;
   void end() noexcept;
+  /// Takes over the deadline. Nobody else may be using this object yet.
+  void copy(const Freshness& other) noexcept;
 
   [[nodiscard, gnu::always_inline]] bool holds() const noexcept {
-    if (nanosOn(CLOCK_MONOTONIC_COARSE) < coarse_limit_.load(std::memory_order_acquire) &&
+    timespec coarse;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &coarse);
+    if (coarse.tv_sec < coarse_limit_seconds_.load(std::memory_order_acquire) &&
         std::time(nullptr) < wall_limit_seconds_.load(std::memory_order_acquire)) [[likely]] {
       return true;
     }
@@ -31,15 +36,9 @@ class Freshness {
  private:
   static constexpr std::int64_t passed = std::numeric_limits<std::int64_t>::min();
 
-  static std::int64_t nanosOn(clockid_t clock) noexcept {
-    timespec now;
-    clock_gettime(clock, &now);
-    return std::int64_t{now.tv_sec} * 1'000'000'000 + now.tv_nsec;
-  }
+  [[nodiscard, gnu::cold]] bool holdsPrecisely() const noexcept;
 
-  [[nodiscard]] bool holdsPrecisely() const noexcept;
-
-  std::atomic<std::int64_t> coarse_limit_{passed};
+  std::atomic<std::int64_t> coarse_limit_seconds_{passed};
   std::atomic<std::int64_t> wall_limit_seconds_{passed};
   std::atomic<std::int64_t> monotonic_limit_{passed};
   std::atomic<std::int64_t> boot_limit_{passed};

@@ -103,13 +103,13 @@ void prepare() {
   }
 }
 
-Slot* takeSlot() {
+void takeSlot() {
   for (Block* block = &first_block;; block = blockAfter(*block)) {
     for (Slot& slot : block->slots) {
       if (slot.taken.load(std::memory_order_relaxed) || slot.taken.exchange(true)) continue;
       pthread_setspecific(thread_end_key, &slot);
       own_slot = &slot;
-      return &slot;
+      return;
     }
   }
 }

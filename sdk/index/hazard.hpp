@@ -25,7 +25,7 @@ extern constinit thread_local Slot* own_slot;
 void prepare();
 
 /// Gives the calling thread a slot until it ends.
-Slot* takeSlot();
+void takeSlot();
 
 /// Everything that readers may still be using of what was unpublished before this call, or
 /// std::nullopt if that cannot be told yet.
@@ -36,29 +36,34 @@ template <typename T>
 class Guard {
  public:
   [[gnu::always_inline]] explicit Guard(const std::atomic<T*>& published)
-      : slot_(own_slot), object_(published.load(std::memory_order_relaxed)) {
-    if (slot_ == nullptr) [[unlikely]]
-      slot_ = takeSlot();
-    for (;;) {
-      slot_->object.store(object_, std::memory_order_release);
+      : object_(published.load(std::memory_order_relaxed)) {
+    if (Slot* const slot = own_slot) [[likely]] {
+      slot->object.store(object_, std::memory_order_release);
       std::atomic_signal_fence(std::memory_order_seq_cst);
-      if (readers_fence.load(std::memory_order_relaxed)) [[unlikely]]
-        slot_->object.store(object_);
-      const T* named = object_;
-      object_ = published.load();
-      if (object_ == named) [[likely]]
+      if (!readers_fence.load(std::memory_order_relaxed) && published.load() == object_)
+          [[likely]] {
         return;
+      }
     }
+    object_ = nameWithFence(published);
   }
   Guard(const Guard&) = delete;
   Guard& operator=(const Guard&) = delete;
-  ~Guard() { slot_->object.store(nullptr, std::memory_order_release); }
+  [[gnu::always_inline]] ~Guard() { own_slot->object.store(nullptr, std::memory_order_release); }
 
   const T& operator*() const noexcept { return *object_; }
   const T* operator->() const noexcept { return object_; }
 
  private:
-  Slot* slot_;
+  [[gnu::cold, gnu::noinline]] static const T* nameWithFence(const std::atomic<T*>& published) {
+    if (own_slot == nullptr) takeSlot();
+    for (;;) {
+      const T* const object = published.load();
+      own_slot->object.store(object);
+      if (published.load() == object) return object;
+    }
+  }
+
   const T* object_;
 };
 

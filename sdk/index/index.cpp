@@ -21,7 +21,7 @@ constexpr std::size_t bytes_per_record_at_rest = 19;
 constexpr std::size_t entries_per_hold = 256;
 
 bool knows(const View& view, const Entry& entry) {
-  if (!view.filter->mayContain(entry.digest)) return false;
+  if (!view.filter.mayContain(entry.digest)) return false;
   bool known = false;
   view.find(entry.digest, [&](const Entry& held) {
     known = known || (held.sameSubject(entry) && held.stamp() >= entry.stamp());
@@ -42,9 +42,9 @@ std::size_t countBehind(const View& view, Stamp horizon) {
 Index::Index(DigestKey key) : digester_(key), horizon_(before_all_stamps) {
   hazard::prepare();
   lookupErrors();  // So that no lookup is the first to ask.
-  view_ = new View{std::make_shared<Filter>(0),
-                   std::make_shared<Snapshot>(),
-                   {std::make_shared<Overlay>(Overlay::least_slots)}};
+  auto view = std::make_unique<View>(Filter(0), std::make_shared<Snapshot>());
+  view->overlays.push_back(std::make_shared<Overlay>(Overlay::least_slots));
+  view_ = view.release();
 }
 
 Index::~Index() {
@@ -69,17 +69,21 @@ void Index::insert(const Entry& entry) {
   }
   const View& view = *view_.load();
   view.overlays.back()->insert(entry);
-  view.filter->insert(entry.digest);
+  view.filter.insert(entry.digest);
   quiet_calls_ = 0;
 }
 
 void Index::appendOverlay(std::size_t slots) {
-  auto view = std::make_unique<View>(*view_.load());
+  const View& current = *view_.load();
+  auto view = std::make_unique<View>(current.filter, current.snapshot);
+  view->overlays = current.overlays;
   view->overlays.push_back(std::make_shared<Overlay>(slots));
   publish(std::move(view));
 }
 
 void Index::publish(std::unique_ptr<View> view) noexcept {
+  view->setHorizon(horizon_);
+  view->freshness.copy(view_.load()->freshness);
   retire(view_.exchange(view.release()));
 }
 
@@ -106,7 +110,7 @@ bool Index::mergeIsDue() {
   quiet_calls_ = std::min(quiet_calls_ + 1, calls_until_rest + 1);
 
   if (recent >= std::max(records / merge_ratio, least_merge_records)) return true;
-  if (countBehind(view, horizon_.load()) > records / merge_ratio) return true;
+  if (countBehind(view, horizon_) > records / merge_ratio) return true;
   // A merge saves nothing while there is only the first and smallest overlay.
   return quiet_calls_ > calls_until_rest && view.overlays.size() > 1 &&
          view.bytes() > records * bytes_per_record_at_rest;
@@ -114,18 +118,19 @@ bool Index::mergeIsDue() {
 
 void Index::merge(Sorter& added) {
   std::unique_lock lock(write_mutex_.get());
-  const View sealed = *view_.load();
+  // Retired by the next line, but not freed while merge_mutex_ is held.
+  const View& sealed = *view_.load();
   appendOverlay(Overlay::least_slots);
+  const Stamp horizon = horizon_;
   lock.unlock();
 
   for (const auto& overlay : sealed.overlays) {
     overlay->forEach([&added](const Entry& entry) { added.add(entry); });
   }
-  auto view = std::make_unique<View>();
-  view->snapshot = std::make_shared<Snapshot>(*sealed.snapshot, added, horizon_.load());
-  view->filter = std::make_shared<Filter>(view->snapshot->size());
-  const auto admit = [&filter = *view->filter](const Entry& entry) { filter.insert(entry.digest); };
-  std::ranges::for_each(*view->snapshot, admit);
+  const auto snapshot = std::make_shared<Snapshot>(*sealed.snapshot, added, horizon);
+  auto view = std::make_unique<View>(Filter(snapshot->size()), snapshot);
+  const auto admit = [filter = view->filter](const Entry& entry) { filter.insert(entry.digest); };
+  std::ranges::for_each(*snapshot, admit);
 
   // Only what arrived during the merge is handled under the lock.
   lock.lock();
@@ -133,7 +138,6 @@ void Index::merge(Sorter& added) {
   view->overlays.assign(overlays.begin() + std::ssize(sealed.overlays), overlays.end());
   for (const auto& overlay : view->overlays) overlay->forEach(admit);
   publish(std::move(view));
-  lock.unlock();
 }
 
 void Index::freeRetired() {
@@ -161,14 +165,15 @@ void Index::freeRetired() {
 
 void Index::markComplete(std::chrono::steady_clock::time_point fresh_until, Stamp horizon) {
   const std::lock_guard lock(write_mutex_.get());
+  horizon_ = horizon;
   // In this order, so that nobody judges by the new deadline and the old horizon.
-  horizon_.store(horizon, std::memory_order_release);
-  freshness_.extend(fresh_until);
+  view_.load()->setHorizon(horizon);
+  view_.load()->freshness.extend(fresh_until);
 }
 
 void Index::markStale() {
   const std::lock_guard lock(write_mutex_.get());
-  freshness_.end();
+  view_.load()->freshness.end();
 }
 
 std::size_t Index::records() const {

@@ -10,7 +10,6 @@
 #include "index/digest.hpp"
 #include "index/entry.hpp"
 #include "index/fork.hpp"
-#include "index/freshness.hpp"
 #include "index/sorter.hpp"
 #include "lanyard/result.hpp"
 #include "lanyard/revocation.hpp"
@@ -73,14 +72,13 @@ class Index {
   void merge(Sorter& added);
   void freeRetired();
 
-  // What readers use. Written under write_mutex_.
+  // What readers use.
   const Digester digester_;
-  std::atomic<View*> view_{nullptr};
-  std::atomic<Stamp> horizon_;
-  Freshness freshness_;
+  std::atomic<View*> view_{nullptr};  // Written under write_mutex_.
 
   alignas(128) mutable ForkSafeMutex write_mutex_;  // Held only briefly.
   std::atomic<View*> retired_{nullptr};             // Guarded by write_mutex_.
+  Stamp horizon_;                                   // Guarded by write_mutex_.
   unsigned quiet_calls_ = 0;                        // Guarded by write_mutex_.
   ForkSafeMutex merge_mutex_;                       // Taken before write_mutex_.
 };

@@ -27,24 +27,26 @@ namespace {
   return worst;
 }
 
-Stamp lastChecked(const Token& token) {
-  return std::max(token.issued_at, token.checked_at);
+[[gnu::always_inline]] inline Stamp lastChecked(const Token& token) {
+  // std::max would take their addresses, and so keep the whole token in memory.
+  return token.checked_at > token.issued_at ? token.checked_at : token.issued_at;
+}
+
+[[gnu::always_inline]] inline Verdict judgeOne(const View& view, std::uint64_t digest, Scope scope,
+                                               const Token& token) {
+  if (!view.filter.mayContain(digest)) [[likely]]
+    return Verdict::valid;
+  return searchEntries(view, digest, scope, token.issued_at, lastChecked(token));
 }
 
 [[gnu::always_inline]] inline Verdict judge(const View& view, const Digester& digester,
-                                            const Token& token) {
-  const auto judgeOne = [&](Scope scope, std::string_view id) __attribute__((always_inline)) {
-    const std::uint64_t digest = digester(id);
-    if (!view.filter->mayContain(digest)) [[likely]]
-      return Verdict::valid;
-    return searchEntries(view, digest, scope, token.issued_at, lastChecked(token));
-  };
-  Verdict worst = judgeOne(Scope::user, token.uid);
+                                            const Token& token, std::uint64_t uid_digest) {
+  Verdict worst = judgeOne(view, uid_digest, Scope::user, token);
   for (const std::string_view group : token.groups) {
-    worst = std::max(worst, judgeOne(Scope::group, group));
+    worst = std::max(worst, judgeOne(view, digester(group), Scope::group, token));
   }
-  if (!token.session.empty()) worst = std::max(worst, judgeOne(Scope::session, token.session));
-  return worst;
+  if (token.session.empty()) return worst;
+  return std::max(worst, judgeOne(view, digester(token.session), Scope::session, token));
 }
 
 [[gnu::always_inline]] inline bool hasLongId(const Token& token) {
@@ -64,17 +66,18 @@ template <typename Answer>
   if (token.uid.empty()) return failure(&LookupErrors::empty_uid);
   if (hasLongId(token)) return failure(&LookupErrors::long_id);
 
-  // In this order: the entries must be at least as new as the claims made about them.
-  const bool fresh = freshness_.holds();
-  const Stamp horizon = horizon_.load(std::memory_order_acquire);
+  const std::uint64_t digest = digester_(token.uid);
   const hazard::Guard view(view_);
+  view->filter.prefetch(digest);  // It arrives while the clocks are read.
 
-  const Verdict known = judge(*view, digester_, token);
+  // In this order: the entries must be at least as new as the claims made about them.
+  const bool fresh = view->freshness.holds();
+  const Stamp horizon = view->horizon.load(std::memory_order_acquire);
+  const Verdict known = judge(*view, digester_, token, digest);
   if (known == Verdict::valid) [[likely]] {
-    if (!fresh) return failure(&LookupErrors::stale);
-    if (lastChecked(token) <= std::max(horizon, view->snapshot->prunedUpTo())) {
-      return failure(&LookupErrors::needs_verify);
-    }
+    if (!fresh) [[unlikely]]
+      return failure(&LookupErrors::stale);
+    if (lastChecked(token) <= horizon) return failure(&LookupErrors::needs_verify);
   }
   if constexpr (std::is_same_v<Answer, bool>) {
     return known != Verdict::valid;
@@ -96,7 +99,7 @@ Result<Verdict> Index::verdict(const Token& token) const {
 }
 
 Verdict Index::knownVerdict(const Token& token) const {
-  return judge(*hazard::Guard(view_), digester_, token);
+  return judge(*hazard::Guard(view_), digester_, token, digester_(token.uid));
 }
 
 }  // namespace lanyard::index
