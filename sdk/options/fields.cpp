@@ -19,9 +19,7 @@ std::optional<bool> parseFlag(std::string_view typed) {
 Result<std::string> readLine(std::string_view path) {
   const auto content = readFile(std::string(trim(path)));
   if (!content.ok()) return content.error();
-  auto line = withoutBom(*content);
-  line = line.substr(0, line.find_last_not_of("\r\n") + 1);
-  line.remove_prefix(std::min(line.find_first_not_of("\r\n"), line.size()));
+  const auto line = trim(withoutBom(*content));
   if (line.empty()) return invalid("the file is empty");
   if (line.find('\0') != std::string_view::npos) return invalid("save the file as UTF-8");
   if (line.find_first_of("\r\n") != std::string_view::npos) {

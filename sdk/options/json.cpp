@@ -44,7 +44,7 @@ Result<Json> parseObject(std::string_view text) {
   };
 
   try {
-    Json document = Json::parse(text, inspect);
+    Json document = Json::parse(text, inspect, /*allow_exceptions=*/true, /*ignore_comments=*/true);
     if (!document.is_object()) return invalid("the options must be one JSON object");
     return {std::move(document)};
   } catch (const Json::parse_error& failure) {
@@ -54,6 +54,12 @@ Result<Json> parseObject(std::string_view text) {
   } catch (const std::invalid_argument& refusal) {
     return invalid(refusal.what());
   }
+}
+
+/// Some programs write 3 as 3.0.
+std::string withoutZeroFraction(std::string number) {
+  if (number.ends_with(".0")) number.resize(number.size() - 2);
+  return number;
 }
 
 /// The value as a URL would give it.
@@ -68,7 +74,7 @@ Result<std::string> asText(const Option& option, const Json& value) {
       return value.dump();
     case Type::number:
       if (!value.is_number()) return wrong("number");
-      return value.dump();
+      return withoutZeroFraction(value.dump());
     case Type::list:
       if (value.is_array()) {
         std::string joined;

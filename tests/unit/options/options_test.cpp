@@ -161,6 +161,7 @@ TEST_CASE("JSON gives the same options, after its url") {
   CHECK(summary(Options::fromJson(R"({"nodes": ["a", "b:1"], "password": " %41 "})")) ==
         "nodes=a:6379,b:1 password= %41 ");
   CHECK(summary(Options::fromJson(R"({"nodes": "a, b:1"})")) == "nodes=a:6379,b:1");
+  CHECK(summary(Options::fromJson("// staging\n{\"copies\": 3.0}")) == "copies=3");
 }
 
 TEST_CASE("bad JSON is refused with its cause and without its password") {
@@ -194,7 +195,7 @@ TEST_CASE("a password file holds one line") {
   const auto url = [&](const std::string& content) {
     return "redis://db?password_file=" + folder.write("password", content);
   };
-  for (const char* content : {"p w", "p w\n", "\xEF\xBB\xBFp w\r\n", "\np w\n\n"}) {
+  for (const char* content : {"p w", "p w\n", "\xEF\xBB\xBFp w\r\n", "\np w \n \n"}) {
     CHECK(Options::fromUrl(url(content))->password == "p w");
   }
   checkRefusal(Options::fromUrl(url("\n")), "empty");
