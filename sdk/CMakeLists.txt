@@ -3,7 +3,7 @@ add_library(lanyard::lanyard ALIAS lanyard)
 target_compile_features(lanyard PUBLIC cxx_std_20)
 target_include_directories(lanyard
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(lanyard
   PUBLIC Threads::Threads
   PRIVATE OpenSSL::SSL OpenSSL::Crypto $<BUILD_INTERFACE:Boost::headers>)
@@ -13,9 +13,18 @@ add_library(lanyard_internal INTERFACE)
 target_include_directories(lanyard_internal INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(lanyard_internal INTERFACE lanyard Boost::headers OpenSSL::SSL)
 
+include(${PROJECT_SOURCE_DIR}/cmake/EmbedLua.cmake)
+
 # Each folder depends only on those above it.
 add_subdirectory(base)
 add_subdirectory(options)
 add_subdirectory(membership)
 add_subdirectory(resp)
 add_subdirectory(index)
+add_subdirectory(io)
+add_subdirectory(node)
+add_subdirectory(topology)
+add_subdirectory(pool)
+add_subdirectory(records)
+add_subdirectory(revocation)
+add_subdirectory(client)

@@ -1,0 +1,1 @@
+target_sources(lanyard PRIVATE loop.cpp reactor.cpp resolver.cpp stream.cpp tls.cpp)

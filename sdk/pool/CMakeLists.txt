@@ -1,0 +1,2 @@
+target_sources(lanyard PRIVATE
+  call.cpp dispatcher.cpp engine.cpp ledger.cpp ping.cpp pool.cpp testimony.cpp wire.cpp)

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "base/clock.hpp"
+#include "io/loop.hpp"
+#include "pool/request.hpp"
+
+namespace lanyard::pool {
+
+class Dispatcher;
+
+/// One request from when it is made until it has a reply or an error. Between `start` and its end
+/// it belongs to the Dispatcher.
+struct Call : io::Job {
+  Call(Dispatcher& call_dispatcher, Result<Request>&& made, Instant call_deadline);
+  void start() override;
+
+  Dispatcher& dispatcher;
+  Request request;
+  Instant deadline;
+
+  std::string reply;
+  /// Once the call has ended: why it failed. Before: what last made it go round again.
+  std::unique_ptr<Error> error;
+
+  std::uint64_t id = 0;
+  std::uint32_t attempt = 0;   // A reply to an earlier one is ignored.
+  std::uint32_t setbacks = 0;  // Sets the pause before a resend, and moves it to another front.
+  std::uint32_t witnesses_left = 0;
+  bool parked = false;
+  bool unroutable = false;
+  bool send_script_text = false;
+  Instant retry_at;
+
+  // For Access::write_once.
+  bool on_the_wire = false;
+  bool maybe_applied = false;  // A copy went unanswered or unconfirmed.
+  std::chrono::milliseconds receipt_expiry{};
+  Call* earlier = nullptr;  // The unfinished writes that share its receipt prefix.
+  Call* later = nullptr;
+};
+
+}  // namespace lanyard::pool

@@ -1,0 +1,246 @@
+#include "pool/dispatcher.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/random.hpp"
+#include "base/text.hpp"
+#include "node/refusal.hpp"
+#include "options/duration.hpp"
+#include "pool/testimony.hpp"
+#include "pool/wire.hpp"
+
+namespace lanyard::pool {
+namespace {
+
+using namespace std::chrono_literals;
+using node::Lane;
+using node::Node;
+
+constexpr std::size_t writer_id_length = 12;
+constexpr auto longest_pause = 32ms;
+// Such a call is also woken by any change in the nodes.
+constexpr auto unroutable_pause = 100ms;
+
+Clock::duration pauseAfter(std::uint32_t setbacks) {
+  if (setbacks <= 1) return {};
+  return std::min(1ms * (1 << std::min(setbacks - 2, 8U)), longest_pause);
+}
+
+}  // namespace
+
+Error closedError() {
+  return {ErrorCode::closed, "the client is closed"};
+}
+
+Dispatcher::Dispatcher(const Options& options, io::Loop& loop, topology::Survey& survey)
+    : options_(options), loop_(loop), survey_(survey), writer_id_(randomId(writer_id_length)) {}
+
+void Dispatcher::start(Call& call) {
+  ++counts_.calls;
+  if (closed_ && !call.error) call.error = std::make_unique<Error>(closedError());
+  if (call.error) {
+    ++counts_.failed_calls;
+    loop_.finish(call);
+    return;
+  }
+  ledger_.add(call);
+  route(call);
+}
+
+void Dispatcher::route(Call& call) {
+  if (call.earlier != nullptr && call.earlier->parked) {
+    call.unroutable = call.earlier->unroutable;
+    return ledger_.park(call, call.earlier->retry_at);
+  }
+  const Request& request = call.request;
+  const topology::Shard& shard = survey_.table().shardOf(request.slot);
+  call.unroutable = false;
+  if (Node* const server = shard.pickServer(std::size_t{request.slot} + call.setbacks)) {
+    return send(call, *server, request.writes() ? Lane::write : Lane::read);
+  }
+  if (mayBeWitnessed(request.access)) {
+    for (Node* witness : shard.pickWitnesses()) {
+      ++call.witnesses_left;
+      send(call, *witness, Lane::witness);
+    }
+  }
+  call.unroutable = true;
+  if (call.witnesses_left == 0) ledger_.park(call, Clock::now() + unroutable_pause);
+}
+
+void Dispatcher::send(Call& call, Node& node, Lane lane, bool asking) {
+  node.send(lane, {call.id, call.attempt, call.request.blocks_for, asking});
+}
+
+void Dispatcher::resume(Instant now) {
+  for (const std::uint64_t id : ledger_.takeDue(now)) {
+    if (Call* const call = ledger_.find(id)) {
+      ledger_.unpark(*call);
+      route(*call);
+    }
+  }
+}
+
+Call* Dispatcher::current(const node::Ticket& ticket) const {
+  Call* const call = ledger_.find(ticket.request);
+  return call != nullptr && call->attempt == ticket.attempt ? call : nullptr;
+}
+
+bool Dispatcher::encode(Node& node, const node::Ticket& ticket, std::string& out) {
+  Call* const call = current(ticket);
+  if (call == nullptr) return false;
+  if (call->request.access == Access::write_once) {
+    // Every copy that may be applied must carry one expiry, or it could outlive the receipt.
+    if (!call->maybe_applied) {
+      call->receipt_expiry = node.serverTimeAt(call->deadline) + receipt_margin;
+    }
+    call->on_the_wire = true;
+  }
+  appendCall(*call, writer_id_, out);
+  return true;
+}
+
+void Dispatcher::onReply(Node& node, const node::Ticket& ticket, resp::Frame reply,
+                         bool guard_passed) {
+  Call* const call = current(ticket);
+  if (call == nullptr) return;
+  if (reply.is(resp::Type::error)) {
+    onRefusal(*call, node, reply);
+  } else if (!guard_passed) {
+    onUnconfirmed(*call, node);
+  } else if (call->witnesses_left > 0) {
+    onTestimony(*call, reply);
+  } else {
+    succeed(*call, reply);
+  }
+}
+
+void Dispatcher::onLost(Node& /*node*/, const node::Ticket& ticket, const Error& cause) {
+  if (Call* const call = current(ticket)) setBack(*call, cause);
+}
+
+void Dispatcher::onRefusal(Call& call, Node& node, resp::Frame reply) {
+  const auto word = reply.errorWord();
+  Error error = node.blame(node::describeRefusal(reply));
+  const bool temporary =
+      error.code == ErrorCode::unavailable || error.code == ErrorCode::too_few_copies;
+  const bool before_any_change = temporary || word == "NOSCRIPT" || word == "EARLY" ||
+                                 word == "LATE" || word == "OOM" || word == "MISCONF" ||
+                                 word == "NOPERM" || word == "NOAUTH";
+  // Any other error may have come from the middle of a script, which has no rollback.
+  if (before_any_change) call.on_the_wire = false;
+
+  if (word == "NOSCRIPT" && !call.send_script_text) {
+    call.send_script_text = true;
+    resendAfter(call, {});
+  } else if (word == "EARLY") {
+    resendAfter(call, 1ms);
+  } else if (word == "LATE") {
+    onLate(call, node, reply);
+  } else if (temporary) {
+    const bool node_changed = word == "READONLY" || word == "MASTERDOWN" || word == "UNBLOCKED" ||
+                              word == "LOADING" || word == "BUSY";
+    if (node_changed) node.doubt();
+    setBack(call, std::move(error));
+  } else {
+    fail(call, std::move(error));
+  }
+}
+
+void Dispatcher::onLate(Call& call, Node& node, resp::Frame reply) {
+  if (const auto micros = parseNumber<std::int64_t>(split(reply.text(), ' ').back())) {
+    node.setClock(std::chrono::microseconds(*micros));
+  }
+  Error late = node.blame({ErrorCode::timeout, "by its clock the write arrived too late"});
+  if (!call.maybe_applied) return setBack(call, std::move(late));
+  fail(call, call.error ? *call.error : std::move(late));
+}
+
+void Dispatcher::onUnconfirmed(Call& call, Node& node) {
+  if (!call.request.writes()) {
+    node.doubt();
+    return setBack(call, node.blame({ErrorCode::unavailable, "it is no longer the primary"}));
+  }
+  const unsigned needed = node.duty().confirming_replicas + 1;
+  setBack(call, node.blame({ErrorCode::too_few_copies,
+                            "too few copies: a write needs " + std::to_string(needed) +
+                                ", and its replicas did not confirm it (if some have been "
+                                "removed for good, set the copies option)"}));
+}
+
+void Dispatcher::onTestimony(Call& call, resp::Frame reply) {
+  const bool first = call.reply.empty();
+  if (!isFinding(reply) ||
+      (!first && !agree(call.request.access, resp::Frame(call.reply), reply))) {
+    resendAfter(call, longest_pause);
+  } else if (--call.witnesses_left == 0) {
+    ++counts_.replica_reads;
+    succeed(call, reply);
+  } else if (first) {
+    call.reply = reply.bytes();
+  }
+}
+
+void Dispatcher::resendAfter(Call& call, Clock::duration pause) {
+  ++counts_.resends;
+  ++call.attempt;
+  call.maybe_applied |= std::exchange(call.on_the_wire, false);
+  call.witnesses_left = 0;
+  call.reply.clear();
+  ledger_.park(call, pause == Clock::duration() ? Instant() : Clock::now() + pause);
+}
+
+void Dispatcher::setBack(Call& call, Error cause) {
+  call.error = std::make_unique<Error>(std::move(cause));
+  resendAfter(call, pauseAfter(++call.setbacks));
+}
+
+void Dispatcher::succeed(Call& call, resp::Frame reply) {
+  call.reply = reply.bytes();
+  call.error.reset();
+  ledger_.remove(call);
+  loop_.finish(call);
+}
+
+void Dispatcher::fail(Call& call, Error error) {
+  if (call.on_the_wire || call.maybe_applied) {
+    error.outcome = Outcome::unknown;
+    error.message += "; the outcome of the write is unknown";
+  } else if (call.request.access == Access::write_once) {
+    error.message += "; the write was not applied";
+  }
+  call.error = std::make_unique<Error>(std::move(error));
+  ++counts_.failed_calls;
+  ledger_.remove(call);
+  loop_.finish(call);
+}
+
+void Dispatcher::expire(Instant now) {
+  for (Call* call = ledger_.oldest(); call != nullptr && call->deadline <= now;
+       call = ledger_.oldest()) {
+    fail(*call, whyExpired(*call));
+  }
+}
+
+Error Dispatcher::whyExpired(const Call& call) const {
+  const Call* held_up = &call;
+  if (!call.error && call.earlier != nullptr) held_up = call.earlier;
+  Error error = call.unroutable  ? survey_.whyUnavailable(call.request.slot)
+                : held_up->error ? *held_up->error
+                                 : Error(ErrorCode::timeout, "the node did not answer");
+  error.message = "gave up after " + formatDuration(options_.timeout) + ": " + error.message;
+  return error;
+}
+
+void Dispatcher::close() {
+  closed_ = true;
+  while (Call* const call = ledger_.oldest()) fail(*call, closedError());
+}
+
+void Dispatcher::describe(Stats& stats) const {
+  stats = counts_;
+  stats.pending_calls = ledger_.size();
+}
+
+}  // namespace lanyard::pool

@@ -1,0 +1,5 @@
+target_sources(lanyard PRIVATE records.cpp update.cpp user_keys.cpp)
+lanyard_embed_lua(update FILES ../pool/once.lua update.lua)
+lanyard_embed_lua(update_without_growth FLAGS allow-oom FILES ../pool/once.lua update.lua)
+lanyard_embed_lua(remove_user FLAGS allow-oom FILES ../pool/once.lua remove_user.lua)
+lanyard_embed_lua(services FLAGS no-writes FILES services.lua)

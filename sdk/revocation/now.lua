@@ -1,0 +1,2 @@
+-- KEYS: the clock.
+return nextStamp(KEYS[1])

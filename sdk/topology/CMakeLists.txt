@@ -1,0 +1,3 @@
+target_sources(lanyard PRIVATE
+  fronts.cpp layout.cpp replication.cpp roster.cpp routing_table.cpp slot.cpp survey.cpp)
+lanyard_embed_lua(store_id FLAGS allow-oom FILES store_id.lua)

@@ -1,0 +1,149 @@
+#include "topology/replication.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <map>
+
+namespace lanyard::topology {
+namespace {
+
+using node::Node;
+
+bool claimsPrimary(const Node* node) {
+  const auto& report = node->report();
+  return report && report->primary;
+}
+
+std::vector<Address> peersOf(const Node& node) {
+  const auto& report = node.report();
+  return report ? report->peers : std::vector<Address>();
+}
+
+/// One node for each server, though `localhost` and `127.0.0.1` may both name it.
+std::vector<Node*> withoutAliases(const std::vector<Node*>& nodes) {
+  std::vector<Node*> servers;
+  std::map<std::string_view, std::size_t> place_of_run;
+  for (Node* node : nodes) {
+    if (const auto& report = node->report(); report && !report->run_id.empty()) {
+      const auto [known, is_new] = place_of_run.emplace(report->run_id, servers.size());
+      if (!is_new) {
+        Node*& chosen = servers[known->second];
+        if (!chosen->usable() && node->usable()) chosen = node;
+        continue;
+      }
+    }
+    servers.push_back(node);
+  }
+  return servers;
+}
+
+}  // namespace
+
+void Replication::arrange(RoutingTable& table) {
+  retireStrays();
+  discoverPeers();
+
+  const std::vector<Node*> nodes = roster().nodes();
+  std::vector<Node*> servers = withoutAliases(nodes);
+  std::vector<Node*> claimants;
+  std::ranges::copy_if(servers, std::back_inserter(claimants),
+                       [](const Node* node) { return node->usable() && claimsPrimary(node); });
+  if (claimants.size() == 1) {
+    primary_ = claimants.front()->address();
+    countCopies(*claimants.front(), servers);
+  }
+  Node* primary = roster().find(primary_);
+  if (primary != nullptr && !claimsPrimary(primary)) primary = nullptr;
+
+  const unsigned copies = options().copies != 0 ? options().copies : most_copies_seen_;
+  for (Node* node : nodes) {
+    if (!node->report()) continue;
+    // A primary that failed and has been succeeded must give up the calls that it holds.
+    const bool succeeded = !node->usable() && !claimants.empty();
+    node->assign({claimsPrimary(node) && !succeeded ? NodeRole::primary : NodeRole::replica,
+                  confirmingReplicas(copies), servers.size() > 1});
+  }
+
+  table.conflict.reset();
+  if (claimants.size() > 1) {
+    table.conflict.emplace(ErrorCode::conflict,
+                           claimants[0]->address().toString() + " and " +
+                               claimants[1]->address().toString() +
+                               " both claim to be the primary, and may be two different stores"
+                               " (for interchangeable fronts of one store, use topology=fronts)");
+    table.shards = {Shard{{}, servers, servers.size()}};
+    return;
+  }
+  std::erase(servers, primary);
+  table.shards = {replicatedShard(primary, std::move(servers), copies)};
+}
+
+void Replication::countCopies(const Node& primary, const std::vector<Node*>& servers) {
+  const auto& report = primary.report();
+  if (!report) return;
+  const auto seen_before = [this](const Address& address) {
+    return members_seen_.contains(address);
+  };
+  if (!seen_before(primary.address()) && std::ranges::none_of(report->peers, seen_before)) {
+    // The membership has moved to another store, which owes nothing to the old one's size.
+    members_seen_.clear();
+    most_copies_seen_ = 1;
+  }
+  members_seen_.insert(primary.address());
+  members_seen_.insert(report->peers.begin(), report->peers.end());
+
+  unsigned replicas_with_data = 0;
+  for (const Node* server : servers) {
+    if (const auto& said = server->report(); server->usable() && said && said->replica_with_data) {
+      members_seen_.insert(server->address());
+      ++replicas_with_data;
+    }
+  }
+  most_copies_seen_ =
+      std::max({most_copies_seen_, 1 + report->online_replicas, 1 + replicas_with_data});
+}
+
+void Replication::discoverPeers() {
+  for (const Node* node : roster().nodes()) {
+    if (!node->usable()) continue;
+    for (const Address& peer : peersOf(*node)) roster().obtain(peer);
+  }
+}
+
+std::set<const Node*> Replication::reachableFromListed() const {
+  std::set<const Node*> reached;
+  std::vector<Node*> frontier = roster().nodes();
+  std::erase_if(frontier, [&](Node* node) { return roster().originOf(*node) != Origin::listed; });
+  while (!frontier.empty()) {
+    const Node* const node = frontier.back();
+    frontier.pop_back();
+    if (node == nullptr || !reached.insert(node).second) continue;
+    for (const Address& peer : peersOf(*node)) frontier.push_back(roster().find(peer));
+  }
+  return reached;
+}
+
+void Replication::retireStrays() {
+  const auto reachable = reachableFromListed();
+  if (std::ranges::none_of(reachable, &Node::usable)) return;
+  std::vector<Node*> strays = roster().nodes();
+  std::erase_if(strays, [&](const Node* node) { return reachable.contains(node); });
+
+  // A stray that merely answers is kept: it may be the promoted replica, and the listed node an
+  // old primary that has restarted alone.
+  const bool membership_moved = std::ranges::any_of(
+      strays, [&](const Node* node) { return roster().originOf(*node) == Origin::left; });
+  const auto named_by_usable = [&](const Node* stray) {
+    return std::ranges::any_of(strays, [&](const Node* other) {
+      return other->usable() && std::ranges::count(peersOf(*other), stray->address()) > 0;
+    });
+  };
+  for (const Node* stray : strays) {
+    if (membership_moved ||
+        (!stray->healthy() && stray->address() != primary_ && !named_by_usable(stray))) {
+      roster().retire(*stray);
+    }
+  }
+}
+
+}  // namespace lanyard::topology
