@@ -36,7 +36,12 @@ if(LANYARD_INSTALL)
   include(cmake/Install.cmake)
 endif()
 
+if(LANYARD_BUILD_TOOLS OR LANYARD_BUILD_TESTS)
+  add_subdirectory(tools/cli)
+endif()
+
 if(LANYARD_BUILD_TESTS)
   enable_testing()
+  add_subdirectory(examples)
   add_subdirectory(tests)
 endif()

@@ -34,3 +34,13 @@ target_compile_definitions(integration_tests PRIVATE
 if(LANYARD_WITH_ZOOKEEPER)
   target_link_libraries(integration_tests PRIVATE ZooKeeper::mt)
 endif()
+
+# The tests that run the project's programs.
+add_dependencies(integration_tests
+  lanyard_cli example_quick_start example_coroutines example_application_test)
+set_property(SOURCE integration/cli_test.cpp integration/examples_test.cpp APPEND PROPERTY
+  COMPILE_DEFINITIONS
+    LANYARD_PROGRAM="$<TARGET_FILE:lanyard_cli>"
+    LANYARD_QUICK_START="$<TARGET_FILE:example_quick_start>"
+    LANYARD_COROUTINES="$<TARGET_FILE:example_coroutines>"
+    LANYARD_APPLICATION_TEST="$<TARGET_FILE:example_application_test>")

@@ -11,8 +11,15 @@
 #include "integration/zookeeper_fixture.hpp"
 #include "lanyard/client.hpp"
 #include "lanyard/mock.hpp"
+#include "support/clients.hpp"
 #include "support/descriptors.hpp"
 #include "support/relay.hpp"
+
+/// Every handle of the 3.8.0 C client formats addresses for its log in one static buffer
+/// (ZOOKEEPER-4810). We discard that log.
+extern "C" const char* __tsan_default_suppressions() {  // NOLINT(readability-identifier-naming)
+  return "race:__sprintf_chk";
+}
 
 namespace lanyard::test {
 namespace {
@@ -193,6 +200,102 @@ TEST_CASE_METHOD(RelayedZooKeeper, "a registration outlives expiry and its prede
   observer.expect("a:1,b:2");
   CHECK_FALSE(observer.saw(""));
   relay.thaw();
+}
+
+/// Writes and reads back on a thread of its own, and counts the calls that go wrong.
+class Load {
+ public:
+  explicit Load(const Client& client)
+      : thread_([this, &client](const std::stop_token& stop) {
+          while (!stop.stop_requested()) {
+            const std::string value = std::to_string(++rounds_);
+            const bool written = client.set({value, "load", "key"}, value).ok();
+            const auto read = client.get({value, "load", "key"});
+            if (!written || !read.ok() || *read != value) ++failures_;
+            std::this_thread::sleep_for(1ms);
+          }
+        }) {}
+
+  /// Lets some more calls through, and requires that none so far has failed.
+  void requireUnharmed() const {
+    const int target = rounds_ + 50;
+    REQUIRE(eventually([&] { return rounds_ >= target || failures_ > 0; }));
+    REQUIRE(failures_ == 0);
+  }
+
+ private:
+  std::atomic<int> rounds_ = 0;
+  std::atomic<int> failures_ = 0;
+  std::jthread thread_;
+};
+
+std::optional<NodeStats> findNode(const Client& client, const Address& address) {
+  for (const auto& node : client.stats().nodes) {
+    if (node.address == address && node.state != NodeState::removed) return node;
+  }
+  return std::nullopt;
+}
+
+bool serves(const Client& client, const Address& address) {
+  const auto node = findNode(client, address);
+  return node && node->state == NodeState::healthy && node->requests > 0;
+}
+
+TEST_CASE_METHOD(RelayedZooKeeper, "nodes come and go under load with no failed call", "[C11]") {
+  mock::Server store({.nodes = 3});
+  options.zookeeper_session = 20s;
+  auto first = list(store.address(0));
+  Observer observer(options);
+  observer.expect(store.address(0).toString());
+  const Client client = connect(server.url("/apps/store") + "?topology=fronts");
+  const Load load(client);
+
+  auto second = list(store.address(1));
+  REQUIRE(eventually([&] { return serves(client, store.address(1)); }));
+  first.reset();
+  REQUIRE(eventually([&] { return !findNode(client, store.address(0)); }));
+  store.kill(0);
+  load.requireUnharmed();
+
+  second.reset();
+  observer.expect("");
+  load.requireUnharmed();
+  server.kill();
+  load.requireUnharmed();
+  server.restart();
+  add(store.address(2).toString());
+  REQUIRE(eventually([&] { return serves(client, store.address(2)); }));
+  load.requireUnharmed();
+}
+
+TEST_CASE_METHOD(RelayedZooKeeper, "a client sees a node added after expiry without DNS", "[C10]") {
+  const mock::Server store({.nodes = 2});
+  add(store.address(0).toString());
+  const auto failed_lookups = std::make_shared<std::atomic<int>>(0);
+  options.resolver = [failed_lookups, resolve = options.resolver](const std::string& host) {
+    auto found = resolve(host);
+    if (found.empty()) ++*failed_lookups;
+    return found;
+  };
+  options.topology = Topology::fronts;
+  const Client client = connect(options);
+  const Load load(client);
+
+  *dns_works = false;
+  expireSessions();
+  relay.thaw();
+  REQUIRE(eventually([&] { return *failed_lookups >= 2; }));
+  *dns_works = true;
+  add(store.address(1).toString());
+  REQUIRE(eventually([&] { return serves(client, store.address(1)); }));
+  load.requireUnharmed();
+}
+
+TEST_CASE("connecting names a ZooKeeper that does not answer") {
+  const stack::Port closed;
+  const auto client = Client::connect("zk://" + closed.address().toString() + "/a?timeout=1s");
+  CHECK(client.error().code == ErrorCode::unavailable);
+  CHECK(contains(client.error().message, closed.address().toString()));
 }
 
 }  // namespace

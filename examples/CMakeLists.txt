@@ -1,0 +1,6 @@
+foreach(example IN ITEMS quick_start coroutines application_test)
+  add_executable(example_${example} ${example}.cpp)
+  target_link_libraries(example_${example} PRIVATE lanyard::lanyard)
+endforeach()
+target_link_libraries(example_coroutines PRIVATE Boost::headers)
+target_link_libraries(example_application_test PRIVATE lanyard::mock)
