@@ -45,3 +45,7 @@ if(LANYARD_BUILD_TESTS)
   add_subdirectory(examples)
   add_subdirectory(tests)
 endif()
+
+if(LANYARD_BUILD_BENCH)
+  add_subdirectory(tests/bench)
+endif()
