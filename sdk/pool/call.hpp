@@ -28,8 +28,9 @@ struct Call : io::Job {
   std::unique_ptr<Error> error;
 
   std::uint64_t id = 0;
-  std::uint32_t attempt = 0;   // A reply to an earlier one is ignored.
-  std::uint32_t setbacks = 0;  // Sets the pause before a resend, and moves it to another front.
+  std::uint32_t attempt = 0;    // A reply to an earlier one is ignored.
+  std::uint32_t setbacks = 0;   // Sets the pause before a resend, and moves it to another front.
+  std::uint32_t redirects = 0;  // Since it was last routed by the table.
   std::uint32_t witnesses_left = 0;
   bool parked = false;
   bool unroutable = false;

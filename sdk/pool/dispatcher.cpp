@@ -18,6 +18,8 @@ using node::Lane;
 using node::Node;
 
 constexpr std::size_t writer_id_length = 12;
+// Two nodes that have yet to hear the same gossip can send a call back and forth.
+constexpr std::uint32_t most_redirects = 3;
 constexpr auto longest_pause = 32ms;
 // Such a call is also woken by any change in the nodes.
 constexpr auto unroutable_pause = 100ms;
@@ -56,6 +58,7 @@ void Dispatcher::route(Call& call) {
   const Request& request = call.request;
   const topology::Shard& shard = survey_.table().shardOf(request.slot);
   call.unroutable = false;
+  call.redirects = 0;
   if (Node* const server = shard.pickServer(std::size_t{request.slot} + call.setbacks)) {
     return send(call, *server, request.writes() ? Lane::write : Lane::read);
   }
@@ -138,6 +141,8 @@ void Dispatcher::onRefusal(Call& call, Node& node, resp::Frame reply) {
     resendAfter(call, 1ms);
   } else if (word == "LATE") {
     onLate(call, node, reply);
+  } else if (word == "MOVED" || word == "ASK") {
+    if (!followRedirect(call, node, reply)) setBack(call, std::move(error));
   } else if (temporary) {
     const bool node_changed = word == "READONLY" || word == "MASTERDOWN" || word == "UNBLOCKED" ||
                               word == "LOADING" || word == "BUSY";
@@ -146,6 +151,15 @@ void Dispatcher::onRefusal(Call& call, Node& node, resp::Frame reply) {
   } else {
     fail(call, std::move(error));
   }
+}
+
+bool Dispatcher::followRedirect(Call& call, const Node& from, resp::Frame reply) {
+  Node* const target = survey_.followRedirect(from, reply.text());
+  if (target == nullptr || ++call.redirects > most_redirects) return false;
+  endAttempt(call);
+  call.unroutable = false;
+  send(call, *target, call.request.writes() ? Lane::write : Lane::read, reply.errorWord() == "ASK");
+  return true;
 }
 
 void Dispatcher::onLate(Call& call, Node& node, resp::Frame reply) {
@@ -182,12 +196,16 @@ void Dispatcher::onTestimony(Call& call, resp::Frame reply) {
   }
 }
 
-void Dispatcher::resendAfter(Call& call, Clock::duration pause) {
+void Dispatcher::endAttempt(Call& call) {
   ++counts_.resends;
   ++call.attempt;
   call.maybe_applied |= std::exchange(call.on_the_wire, false);
   call.witnesses_left = 0;
   call.reply.clear();
+}
+
+void Dispatcher::resendAfter(Call& call, Clock::duration pause) {
+  endAttempt(call);
   ledger_.park(call, pause == Clock::duration() ? Instant() : Clock::now() + pause);
 }
 

@@ -37,10 +37,12 @@ class Dispatcher final : public node::Caller {
   static void send(Call& call, node::Node& node, node::Lane lane, bool asking = false);
 
   void onRefusal(Call& call, node::Node& node, resp::Frame reply);
+  bool followRedirect(Call& call, const node::Node& from, resp::Frame reply);
   void onLate(Call& call, node::Node& node, resp::Frame reply);
   void onUnconfirmed(Call& call, node::Node& node);
   void onTestimony(Call& call, resp::Frame reply);
 
+  void endAttempt(Call& call);
   void resendAfter(Call& call, Clock::duration pause);
   void setBack(Call& call, Error cause);
   void succeed(Call& call, resp::Frame reply);

@@ -107,6 +107,7 @@ Result<pool::Request> Records::onUser(Access access, const resp::Script& script,
   const UserKeys keys(key_prefix_, uid);
   pool::Request request = keys.request(access, &script);
   keys.addServices(request);
+  keys.addMigrationBarrier(request);
   request.endKeys();
   keys.addRecord(request, "");
   return request;

@@ -24,6 +24,11 @@ class UserKeys {
   void addServices(pool::Request& request) const {
     request.addJoined({key_prefix_, "{", tag_, "}:s"});
   }
+  /// A key that never exists. With it among a script's keys, a Cluster makes the script wait
+  /// while the user's keys are split between two nodes.
+  void addMigrationBarrier(pool::Request& request) const {
+    request.addJoined({key_prefix_, "{", tag_, "}:none"});
+  }
 
  private:
   std::string_view key_prefix_;

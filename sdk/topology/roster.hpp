@@ -31,6 +31,8 @@ class Roster {
   /// The caller must leave the node out of the routing table from now on.
   void retire(const node::Node& node);
   void clear();
+  /// Has the table arranged anew.
+  void noteChange() { context_.nodes_changed = true; }
 
   /// Without those that are draining. Listed nodes come first.
   [[nodiscard]] std::vector<node::Node*> nodes() const;

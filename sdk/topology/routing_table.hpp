@@ -35,13 +35,13 @@ Shard replicatedShard(node::Node* primary, std::vector<node::Node*> others, unsi
 
 /// Maps a slot to its candidate nodes. Each topology fills it in its own way.
 struct RoutingTable {
-  static constexpr std::uint16_t no_shard = UINT16_MAX;
-
   std::vector<Shard> shards;
   /// Empty when the first shard has every slot.
   std::vector<std::uint16_t> shard_of_slot;
   /// Why the nodes do not form one store, if they do not.
   std::optional<Error> conflict;
+  /// Why there are no shards though nodes answer.
+  std::optional<Error> obstacle;
 
   /// An empty shard if nobody has the slot.
   [[nodiscard]] const Shard& shardOf(Slot slot) const;

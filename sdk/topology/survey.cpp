@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/random.hpp"
+#include "topology/cluster.hpp"
 #include "topology/fronts.hpp"
 #include "topology/replication.hpp"
 
@@ -60,10 +61,12 @@ void Survey::setMembers(const Result<std::vector<Address>>& members) {
   }
 }
 
-Node* Survey::followRedirect(const Address& address) {
+Node* Survey::followRedirect(const Node& from, std::string_view redirect) {
   refresh_wanted_ = true;
-  Node* const node = roster_.find(address);
-  return node != nullptr && node->usable() ? node : nullptr;
+  const auto address = redirectTarget(redirect, from.address().host);
+  Node* const node = address ? roster_.find(*address) : nullptr;
+  return node != nullptr && node->usable() && node->duty().role != NodeRole::unknown ? node
+                                                                                     : nullptr;
 }
 
 void Survey::close() {
@@ -91,12 +94,23 @@ void Survey::tick(Instant now, bool callers_waiting, bool loop_was_away) {
 
 bool Survey::update(Instant now) {
   if (!context_.nodes_changed || !layout_) return false;
+  detectCluster();
   layout_->arrange(table_);
   context_.nodes_changed = false;
   const bool changed = roster_.announce(observer_.on_node_event);
   warnOfChanges();
   schedule(now);
   return changed;
+}
+
+void Survey::detectCluster() {
+  const auto in_cluster = [](const Node* node) {
+    const auto& report = node->report();
+    return report && report->in_cluster;
+  };
+  if (clustered_ || std::ranges::none_of(roster_.nodes(), in_cluster)) return;
+  clustered_ = true;
+  layout_ = std::make_unique<Cluster>(context_.options, roster_);
 }
 
 void Survey::schedule(Instant now) {
@@ -203,6 +217,8 @@ Error Survey::whyUnavailable(std::optional<Slot> slot) const {
     causes.emplace_back(ErrorCode::unavailable, "the membership has not answered");
   }
   std::ranges::stable_partition(causes, [](const Error& cause) { return isLasting(cause); });
+
+  if (causes.empty() && table_.obstacle) return *table_.obstacle;
 
   const bool some_answer = std::ranges::any_of(nodes, &Node::usable);
   Error error(causes.empty() ? ErrorCode::unavailable : causes.front().code,

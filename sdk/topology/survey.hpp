@@ -23,8 +23,8 @@ class Survey {
   Survey(node::Context& context, node::Caller& caller, Observer observer);
 
   void setMembers(const Result<std::vector<Address>>& members);
-  /// A node has named another as the one to ask. Null until that one is usable.
-  node::Node* followRedirect(const Address& address);
+  /// A node has named another as the one to ask. Null until that one is usable and mapped.
+  node::Node* followRedirect(const node::Node& from, std::string_view redirect);
 
   /// Call often. `callers_waiting`: some call has nowhere to go.
   void tick(Instant now, bool callers_waiting, bool loop_was_away);
@@ -43,6 +43,7 @@ class Survey {
   void describe(Stats& stats) const;
 
  private:
+  void detectCluster();
   void schedule(Instant now);
   [[nodiscard]] Clock::duration pauseAfterInspection(const node::Node& node, Instant now) const;
   [[nodiscard]] Clock::duration hurriedPause(Instant now) const;
@@ -54,6 +55,7 @@ class Survey {
   Observer observer_;
   Roster roster_;
   std::unique_ptr<Layout> layout_;
+  bool clustered_ = false;
   RoutingTable table_;
 
   bool members_known_;

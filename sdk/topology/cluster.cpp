@@ -1,0 +1,164 @@
+#include "topology/cluster.hpp"
+
+#include <algorithm>
+#include <memory>
+
+#include "node/refusal.hpp"
+
+namespace lanyard::topology {
+namespace {
+
+using namespace std::chrono_literals;
+using node::Node;
+
+// After this another member is asked, rather than wait for this one to count as stalled.
+constexpr auto patience_for_map = 100ms;
+// A member that has just come back has yet to hear what happened without it.
+constexpr auto distrust_after_failure = 5s;
+// Gossip has spread by then, so a map that still looks older is the true one.
+constexpr auto gossip_time = 1s;
+
+Result<ClusterMap> readMap(const Node& node, resp::Frame slots, resp::Frame nodes) {
+  for (const resp::Frame reply : {slots, nodes}) {
+    if (reply.is(resp::Type::error)) return node::describeRefusal(reply);
+  }
+  return ClusterMap::parse(slots, nodes.text(), node.address().host);
+}
+
+}  // namespace
+
+void Cluster::askForMap(Node& node, std::function<void(std::optional<ClusterMap>)> then) {
+  auto slots = std::make_shared<std::string>();
+  node.ask({"CLUSTER", "SLOTS"}, [slots](const Result<resp::Frame>& reply) {
+    if (reply.ok()) *slots = reply->bytes();
+  });
+  node.ask({"CLUSTER", "NODES"},
+           [&node, slots, then = std::move(then)](const Result<resp::Frame>& reply) {
+             if (!reply.ok() || slots->empty()) return then(std::nullopt);
+             auto map = readMap(node, resp::Frame(*slots), *reply);
+             if (map.ok()) return then(*std::move(map));
+             node.recordFailure(map.error());
+             then(std::nullopt);
+           });
+}
+
+void Cluster::refresh(Instant now) {
+  if (asked_at_ && now - *asked_at_ < patience_for_map) return;
+  Node* const informant = pickInformant(now);
+  if (informant == nullptr) return;
+  asked_at_ = now;
+  askForMap(*informant, [this, question = ++questions_](std::optional<ClusterMap> map) {
+    if (question == questions_) asked_at_.reset();
+    // A slow answer is still taken, or a distant Cluster would never be mapped.
+    if (map) adopt(*std::move(map));
+  });
+}
+
+Node* Cluster::pickInformant(Instant now) {
+  std::vector<Node*> nodes = roster().nodes();
+  std::erase_if(nodes, [](const Node* node) {
+    const auto& report = node->report();
+    return !node->usable() || !report || !report->in_cluster;
+  });
+  const auto prefer = [&nodes](const auto& better) {
+    if (std::ranges::any_of(nodes, better)) std::erase_if(nodes, std::not_fn(better));
+  };
+  if (!last_map_was_empty_) prefer([&](Node* node) { return insiders_.contains(node->address()); });
+  prefer([&](Node* node) { return node->silence(now) < patience_for_map; });
+  prefer([&](Node* node) {
+    return node->failures() == 0 || now - node->failedAt() > distrust_after_failure;
+  });
+  return nodes.empty() ? nullptr : nodes[questions_ % nodes.size()];
+}
+
+void Cluster::adopt(ClusterMap map) {
+  last_map_was_empty_ = map.owners.empty();
+  const Instant now = Clock::now();
+  const bool suspect = map.olderThan(map_) || !map.sharesMemberWith(map_);
+  if (map.owners.empty() || (suspect && adopted_at_ && now - *adopted_at_ < gossip_time)) return;
+
+  map_ = std::move(map);
+  adopted_at_ = now;
+  shards_ = groupIntoShards(map_, shards_);
+  roster().noteChange();
+}
+
+void Cluster::arrange(RoutingTable& table) {
+  table = {};
+  if (map_.owners.empty()) {
+    table.obstacle.emplace(ErrorCode::unavailable, "the Cluster has no slots assigned");
+    if (questions_ == 0) refresh(Clock::now());
+    return;
+  }
+  insiders_.clear();
+  for (ClusterShard& shard : shards_) table.shards.push_back(staff(shard));
+  table.shards.resize(map_.owners.size());
+  table.shard_of_slot = map_.owner_of_slot;
+  arrangeOutsiders(table);
+}
+
+Shard Cluster::staff(ClusterShard& shard) {
+  const auto node_of = [this](const std::string& id) -> Node* {
+    const auto& address = map_.members.at(id).address;
+    // A member that was replaced can linger in the map with its successor's address.
+    return address && insiders_.insert(*address).second ? &roster().obtain(*address) : nullptr;
+  };
+  Node* const primary = node_of(shard.primary);
+  std::vector<Node*> others;
+  for (const std::string& id : shard.others) {
+    if (Node* const node = node_of(id)) others.push_back(node);
+  }
+
+  const auto* const report =
+      primary != nullptr && primary->report() ? &*primary->report() : nullptr;
+  const unsigned counted = shard.countCopies(map_, report != nullptr ? report->online_replicas : 0);
+  const unsigned copies = options().copies != 0 ? options().copies : counted;
+  if (primary != nullptr) primary->assign({NodeRole::primary, confirmingReplicas(copies)});
+  // A redirect may bring writes to a replica before the map says that it has been promoted.
+  for (Node* node : others) node->assign({NodeRole::replica, confirmingReplicas(copies)});
+  return replicatedShard(primary, std::move(others), copies);
+}
+
+void Cluster::arrangeOutsiders(RoutingTable& table) {
+  for (Node* node : roster().nodes()) {
+    const Address& address = node->address();
+    if (insiders_.contains(address) || !node->usable()) outsiders_.erase(address);
+    if (insiders_.contains(address)) continue;
+    // Seeds are kept: when every member's address changes, their names are the way back.
+    if (roster().originOf(*node) != Origin::listed) {
+      outsiders_.erase(address);
+      roster().retire(*node);
+      continue;
+    }
+    const auto& report = node->report();
+    if (!node->usable() || !report) continue;
+
+    const auto [outsider, is_new] = outsiders_.emplace(address, Outsider::being_asked);
+    if (!report->in_cluster) {
+      outsider->second = Outsider::foreign;
+    } else if (is_new) {
+      vet(*node);
+    }
+    if (outsider->second == Outsider::harmless) {
+      node->assign({report->primary ? NodeRole::primary : NodeRole::replica});
+    } else if (outsider->second == Outsider::foreign && !insiders_.empty()) {
+      table.conflict.emplace(
+          ErrorCode::conflict,
+          address.toString() + " is not in the same Cluster as " + insiders_.begin()->toString());
+    }
+  }
+}
+
+void Cluster::vet(Node& outsider) {
+  askForMap(outsider, [this, address = outsider.address()](std::optional<ClusterMap> map) {
+    if (!map) {
+      outsiders_.erase(address);
+    } else {
+      const bool foreign = !map->owners.empty() && !map->sharesMemberWith(map_);
+      outsiders_[address] = foreign ? Outsider::foreign : Outsider::harmless;
+    }
+    roster().noteChange();
+  });
+}
+
+}  // namespace lanyard::topology
