@@ -26,6 +26,7 @@ lanyard_add_tests(mock_tests mock)
 add_dependencies(mock_tests lanyard-mock)
 target_compile_definitions(mock_tests PRIVATE LANYARD_MOCK_PROGRAM="$<TARGET_FILE:lanyard-mock>")
 lanyard_add_tests(integration_tests integration)
+lanyard_add_tests(cluster_tests cluster)
 
 set_property(SOURCE unit/options/options_test.cpp APPEND PROPERTY
   COMPILE_DEFINITIONS LANYARD_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -6,14 +6,6 @@
 #include "base/text.hpp"
 
 namespace lanyard::stack {
-namespace {
-
-/// After a full copy a replica rewrites its append-only file, and has none until that is done.
-bool isDurable(const StoreServer& node) {
-  return node.info("aof_rewrite_scheduled") == "0" && node.info("aof_rewrite_in_progress") == "0";
-}
-
-}  // namespace
 
 ReplicaSet::ReplicaSet(std::size_t replicas, const StoreSettings& settings) {
   nodes_.emplace_back(settings);
@@ -29,11 +21,7 @@ std::vector<Address> ReplicaSet::addresses() const {
 }
 
 std::string ReplicaSet::url() const {
-  std::string url;
-  for (const auto& server : nodes_) {
-    url += url.empty() ? server.url() : ',' + server.address().toString();
-  }
-  return url;
+  return urlOf(addresses());
 }
 
 std::size_t ReplicaSet::freshestReplica() {
@@ -60,6 +48,12 @@ void ReplicaSet::promote(std::size_t index) {
   settle();
 }
 
+void ReplicaSet::acceptPrimary(std::size_t index) {
+  primary_ = index;
+  primary().follow(std::nullopt);
+  settle();
+}
+
 void ReplicaSet::rejoin(std::size_t index) {
   if (index == primary_) throw std::runtime_error("the primary cannot follow itself");
   node(index).kill();
@@ -71,13 +65,9 @@ void ReplicaSet::rejoin(std::size_t index) {
 void ReplicaSet::settle() {
   const auto replicas = std::ranges::count_if(nodes_, &Server::live) - 1;
   primary().process().waitUntilReady([&] {
-    // A replica is listed as online before it is sent writes. PUBLISH is a write that leaves no
-    // key.
-    Shell shell = primary().shell();
-    shell.require({"PUBLISH", "stack", "settle"});
-    return shell.require({"WAIT", std::to_string(replicas), "100"}).integer() >= replicas &&
+    return primary().acknowledgedBy(replicas) &&
            std::ranges::all_of(
-               nodes_, [](const auto& server) { return !server.live() || isDurable(server); });
+               nodes_, [](const auto& server) { return !server.live() || server.durable(); });
   });
 }
 

@@ -28,6 +28,8 @@ class ReplicaSet {
   /// Makes the node the primary, points the other live nodes at it and settles. A dead or frozen
   /// node is not told, and comes back in the role that it had.
   void promote(std::size_t index);
+  /// Notes that something else has promoted the node, and settles.
+  void acceptPrimary(std::size_t index);
   /// Restarts the node as a replica of the present primary, and settles.
   void rejoin(std::size_t index);
   /// Waits until every live replica acknowledges the primary's writes.

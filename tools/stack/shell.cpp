@@ -8,6 +8,23 @@
 #include "resp/writer.hpp"
 
 namespace lanyard::stack {
+namespace {
+
+std::string encode(const Command& command) {
+  std::string bytes;
+  resp::appendArray(bytes, command.size());
+  for (const auto& word : command) resp::appendBulk(bytes, word);
+  return bytes;
+}
+
+Reply accepted(const Command& command, Reply reply) {
+  if (reply.frame().is(resp::Type::error)) {
+    throw std::runtime_error(printable(command.at(0)) + " failed: " + printable(reply.text()));
+  }
+  return reply;
+}
+
+}  // namespace
 
 Shell::Shell(const Address& address, std::chrono::milliseconds timeout)
     : socket_(Socket::connect(address, timeout)) {}
@@ -18,18 +35,18 @@ Reply Shell::call(const Command& command) {
 }
 
 Reply Shell::require(const Command& command) {
-  Reply reply = call(command);
-  if (reply.frame().is(resp::Type::error)) {
-    throw std::runtime_error(printable(command.at(0)) + " failed: " + printable(reply.text()));
-  }
-  return reply;
+  return accepted(command, call(command));
+}
+
+void Shell::requireAll(const std::vector<Command>& commands) {
+  std::string bytes;
+  for (const Command& command : commands) bytes += encode(command);
+  sendBytes(bytes);
+  for (const Command& command : commands) accepted(command, receive());
 }
 
 void Shell::send(const Command& command) {
-  std::string bytes;
-  resp::appendArray(bytes, command.size());
-  for (const auto& word : command) resp::appendBulk(bytes, word);
-  sendBytes(bytes);
+  sendBytes(encode(command));
 }
 
 void Shell::sendBytes(std::string_view bytes) {

@@ -40,6 +40,8 @@ class Shell {
   Reply call(const Command& command);
   /// As `call`, but throws an error reply too.
   Reply require(const Command& command);
+  /// As `require` for each, but sends them all in one write.
+  void requireAll(const std::vector<Command>& commands);
 
   void send(const Command& command);
   void sendBytes(std::string_view bytes);

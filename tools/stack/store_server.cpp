@@ -7,17 +7,12 @@
 #include "base/text.hpp"
 
 namespace lanyard::stack {
-namespace {
-
-/// An account of our own, so that `call` and replication work whatever the other users may do.
-constexpr const char* administrator = "stack";
 
 std::string programOf(Engine engine) {
   return std::string(toString(engine)) + "-server";
 }
 
-/// Any bytes as one word of a configuration file.
-std::string word(std::string_view bytes) {
+std::string configWord(std::string_view bytes) {
   std::ostringstream out;
   out << '"' << std::hex << std::setfill('0');
   for (const char byte : bytes) out << "\\x" << std::setw(2) << +static_cast<unsigned char>(byte);
@@ -25,23 +20,32 @@ std::string word(std::string_view bytes) {
   return out.str();
 }
 
+std::string urlOf(const std::vector<Address>& nodes, std::string_view scheme) {
+  std::string hosts;
+  for (const Address& node : nodes) hosts += (hosts.empty() ? "" : ",") + node.toString();
+  return std::string(scheme) + "://" + hosts;
+}
+
+namespace {
+
 void writeAccounts(std::ostream& out, const StoreSettings& settings) {
   if (settings.password.empty()) return;
-  const std::string password = word(">" + settings.password);
+  const std::string password = configWord(">" + settings.password);
   out << "user " << administrator << " on " << password << " ~* &* +@all\n"
-      << "masteruser " << administrator << "\nmasterauth " << word(settings.password) << '\n';
+      << "masteruser " << administrator << "\nmasterauth " << configWord(settings.password) << '\n';
   if (settings.user.empty()) {
-    out << "requirepass " << word(settings.password) << '\n';
+    out << "requirepass " << configWord(settings.password) << '\n';
   } else {
     out << "user default off\n"
-        << "user " << word(settings.user) << " on " << password << ' ' << settings.permissions
+        << "user " << configWord(settings.user) << " on " << password << ' ' << settings.permissions
         << '\n';
   }
 }
 
 void writeTls(std::ostream& out, const TlsSettings& tls, std::uint16_t port) {
-  out << "tls-port " << port << "\ntls-ca-cert-file " << word(tls.ca_file) << "\ntls-cert-file "
-      << word(tls.cert_file) << "\ntls-key-file " << word(tls.key_file) << "\ntls-auth-clients "
+  out << "tls-port " << port << "\ntls-ca-cert-file " << configWord(tls.ca_file)
+      << "\ntls-cert-file " << configWord(tls.cert_file) << "\ntls-key-file "
+      << configWord(tls.key_file) << "\ntls-auth-clients "
       << (tls.require_client_certificate ? "yes" : "no") << '\n';
 }
 
@@ -71,7 +75,7 @@ StoreServer::StoreServer(StoreSettings settings) : settings_(std::move(settings)
 std::string StoreServer::configuration() const {
   std::ostringstream out;
   out << "bind " << address().host << "\nport " << address().port << "\ndir "
-      << word(folder().path().string()) << "\nappendonly yes\nsave \"\"\n"
+      << configWord(folder().path().string()) << "\nappendonly yes\nsave \"\"\n"
       << "repl-diskless-sync-delay 0\nrepl-backlog-size 64mb\n";
   writeAccounts(out, settings_);
   if (settings_.tls) writeTls(out, *settings_.tls, tlsAddress().port);
@@ -118,6 +122,18 @@ std::string StoreServer::info(std::string_view field) const {
     if (line.starts_with(prefix)) return std::string(trim(line.substr(prefix.size())));
   }
   return {};
+}
+
+bool StoreServer::durable() const {
+  return info("aof_rewrite_scheduled") == "0" && info("aof_rewrite_in_progress") == "0";
+}
+
+bool StoreServer::acknowledgedBy(std::int64_t replicas) const {
+  // A replica is listed as online before it is sent writes. This write needs no key, and Lanyard
+  // has no functions to lose.
+  Shell primary = shell();
+  primary.require({"FUNCTION", "FLUSH"});
+  return primary.require({"WAIT", std::to_string(replicas), "100"}).integer() >= replicas;
 }
 
 void StoreServer::follow(std::optional<Address> primary) {

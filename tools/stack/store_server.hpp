@@ -16,8 +16,18 @@ enum class Engine : std::uint8_t { redis, valkey };
 
 std::string_view toString(Engine engine) noexcept;
 std::ostream& operator<<(std::ostream& out, Engine engine);
-/// The path of `redis-server` or `valkey-server`, if PATH has it.
+/// `redis-server` or `valkey-server`.
+std::string programOf(Engine engine);
+/// The path of that program, if PATH has it.
 std::optional<std::string> findServer(Engine engine);
+
+/// Any bytes as one word of a configuration file.
+std::string configWord(std::string_view bytes);
+std::string urlOf(const std::vector<Address>& nodes, std::string_view scheme = "redis");
+
+/// An account of our own on a server that has a password, so that `call` and replication work
+/// whatever the other users may do.
+inline constexpr const char* administrator = "stack";
 
 struct TlsSettings {
   std::string ca_file{};
@@ -41,6 +51,7 @@ class StoreServer final : public Server {
   explicit StoreServer(StoreSettings settings = {});
   explicit StoreServer(Engine engine) : StoreServer(StoreSettings{.engine = engine}) {}
 
+  [[nodiscard]] const StoreSettings& settings() const noexcept { return settings_; }
   /// `redis://host:port`, without credentials.
   [[nodiscard]] std::string url() const;
   /// Both throw unless the settings have `tls`.
@@ -53,6 +64,10 @@ class StoreServer final : public Server {
   Reply call(const Command& command) const { return shell().call(command); }
   /// A field of INFO, or nothing if there is no such field.
   [[nodiscard]] std::string info(std::string_view field) const;
+  /// After a full copy a replica rewrites its append-only file, and has none until that is done.
+  [[nodiscard]] bool durable() const;
+  /// Whether so many replicas promptly confirm a write.
+  [[nodiscard]] bool acknowledgedBy(std::int64_t replicas) const;
 
   /// Makes it a replica, or with std::nullopt a primary: now if it is live, and at each restart.
   void follow(std::optional<Address> primary);
