@@ -21,6 +21,7 @@ endfunction()
 lanyard_add_tests(unit_tests unit)
 lanyard_add_tests(stack_tests stack)
 lanyard_add_tests(contract_tests contract)
+lanyard_add_tests(fault_tests faults)
 
 lanyard_add_tests(mock_tests mock)
 add_dependencies(mock_tests lanyard-mock)
