@@ -32,12 +32,15 @@ if(LANYARD_BUILD_TOOLS OR LANYARD_BUILD_TESTS OR LANYARD_BUILD_BENCH)
   add_subdirectory(tools/stack)
 endif()
 
-if(LANYARD_INSTALL)
-  include(cmake/Install.cmake)
-endif()
-
 if(LANYARD_BUILD_TOOLS OR LANYARD_BUILD_TESTS)
   add_subdirectory(tools/cli)
+  if(TARGET lanyard_mock)
+    add_subdirectory(tools/demo)
+  endif()
+endif()
+
+if(LANYARD_INSTALL)
+  include(cmake/Install.cmake)
 endif()
 
 if(LANYARD_BUILD_TESTS)

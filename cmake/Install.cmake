@@ -26,7 +26,7 @@ if(TARGET lanyard_mock)
   lanyard_install_library(lanyard_mock mock_server/include lanyard-mock)
 endif()
 
-foreach(program lanyard_cli lanyard_mock_program)
+foreach(program lanyard_cli lanyard-mock)
   if(TARGET ${program})
     install(TARGETS ${program})
   endif()

@@ -2,6 +2,16 @@ find_package(Catch2 REQUIRED)
 
 add_subdirectory(support)
 
+# A sanitized library links only into a sanitized program.
+if(LANYARD_INSTALL AND NOT LANYARD_SANITIZE)
+  add_subdirectory(package)
+endif()
+
+add_test(NAME demo/mock COMMAND lanyard_demo)
+if(LANYARD_WITH_ZOOKEEPER)
+  add_test(NAME demo/real COMMAND lanyard_demo --real)
+endif()
+
 # lanyard_add_tests(<name> <folder>): one Catch2 program from every *_test.cpp below the folder,
 # and one ctest entry for each file, named by its path.
 function(lanyard_add_tests name folder)
