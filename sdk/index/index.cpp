@@ -1,6 +1,7 @@
 #include "index/index.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <mutex>
 #include <utility>
 
@@ -27,6 +28,13 @@ bool knows(const View& view, const Entry& entry) {
     known = known || (held.sameSubject(entry) && held.stamp() >= entry.stamp());
   });
   return known;
+}
+
+/// A lookup that passes the filter reads every overlay, so they grow fast enough to stay few.
+std::size_t nextOverlaySlots(const View& view) {
+  constexpr std::size_t records_per_slot = 64;
+  return std::max(2 * view.overlays.back()->slots(),
+                  std::bit_floor(view.snapshot->size() / records_per_slot));
 }
 
 std::size_t countBehind(const View& view, Stamp horizon) {
@@ -64,9 +72,7 @@ void Index::add(std::span<const Entry> entries) {
 
 void Index::insert(const Entry& entry) {
   if (knows(*view_.load(), entry)) return;
-  if (const Overlay& last = *view_.load()->overlays.back(); last.full()) {
-    appendOverlay(2 * last.slots());
-  }
+  if (view_.load()->overlays.back()->full()) appendOverlay(nextOverlaySlots(*view_.load()));
   const View& view = *view_.load();
   view.overlays.back()->insert(entry);
   view.filter.insert(entry.digest);
