@@ -39,6 +39,8 @@ void Fronts::onIdentified(Node& node, std::string_view store_id) {
   if (store_id != store_id_) front.admitted = false;
   if (Node* const member = anyMember(); member != nullptr && !front.admitted) {
     challenge(node, *member);
+  } else if (front.failed_challenge) {
+    failInspection(node, {ErrorCode::unavailable, "it was not a front of the same store"});
   } else {
     node.endInspection(true);
   }
@@ -50,9 +52,10 @@ void Fronts::challenge(Node& newcomer, Node& member) {
   const Error stranger(ErrorCode::conflict,
                        "it is not a front of the same store as " + member.address().toString());
   const auto read_back = [=, this, &newcomer](const Result<resp::Frame>& reply) {
-    if (reply.ok() && reply->is(resp::Type::null)) return failInspection(newcomer, stranger);
-    if (!acceptable(newcomer, reply, resp::Type::bulk, "GET")) return;
-    if (reply->text() != nonce) return failInspection(newcomer, stranger);
+    const bool absent = reply.ok() && reply->is(resp::Type::null);
+    if (!absent && !acceptable(newcomer, reply, resp::Type::bulk, "GET")) return;
+    const bool failed = fronts_[newcomer.address()].failed_challenge = reply->text() != nonce;
+    if (failed) return failInspection(newcomer, stranger);
     admit(newcomer);
     newcomer.endInspection(true);
   };

@@ -22,6 +22,8 @@ class Fronts final : public Layout {
     std::string store_id;
     bool admitted = false;
     bool ever_admitted = false;
+    // A copy of the store has its id too, so this is held against it until it passes.
+    bool failed_challenge = false;
   };
 
   void onIdentified(node::Node& node, std::string_view store_id);

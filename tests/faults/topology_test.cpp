@@ -168,7 +168,7 @@ TEST_CASE("a front of another store does not stand in for ours", "[W6]") {
   checkStandIn(false);
 }
 
-TEST_CASE("a copy that failed the challenge does not stand in for our store", "[W6][.][known]") {
+TEST_CASE("a copy that failed the challenge does not stand in for our store", "[W6]") {
   checkStandIn(true);
 }
 
