@@ -7,6 +7,7 @@ namespace lanyard::bench {
 // Each starts its own server, prints its rows of the table, and throws if any answer is wrong.
 
 void manyThreads(const Settings& settings);
+void threeCopies(const Settings& settings);
 void getAlone(const Settings& settings);
 void getAsync(const Settings& settings);
 void indexOfOneMillion(const Settings& settings);

@@ -4,6 +4,7 @@
 
 #include "bench/benchmarks.hpp"
 #include "bench/report.hpp"
+#include "stack/replica_set.hpp"
 
 namespace lanyard::bench {
 namespace {
@@ -35,6 +36,19 @@ void manyThreads(const Settings& settings) {
   print({work, Unit::per_second, lanyard.per_second, peer, hiredis.per_second, Target::atLeast(2)});
   print({work + ": p99", Unit::micros, lanyard.p99_micros, peer, hiredis.p99_micros,
          Target::atLeast(1)});
+}
+
+void threeCopies(const Settings& settings) {
+  stack::ReplicaSet servers(2, storeSettings());
+  const auto measure = [&](const std::string& work, unsigned percent_sets, double target) {
+    const auto [lanyard, hiredis] =
+        compare<ConfirmingHiredisStore>(settings, {.threads = 64, .percent_sets = percent_sets},
+                                        servers.url(), servers.primary().address());
+    print({"three copies, 64 blocking threads, " + work, Unit::per_second, lanyard.per_second,
+           "hiredis, `WAIT` after each write", hiredis.per_second, Target::atLeast(target)});
+  };
+  measure("90% get, 10% set", 10, 2);
+  measure("sets alone", 100, 1.2);
 }
 
 void getAlone(const Settings& settings) {

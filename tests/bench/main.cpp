@@ -13,11 +13,9 @@
 int main(int argc, char** argv) {
   using namespace lanyard::bench;
   const std::vector<std::pair<std::string, void (*)(const Settings&)>> benchmarks{
-      {"many-threads", manyThreads},
-      {"get-alone", getAlone},
-      {"get-async", getAsync},
-      {"index", indexOfOneMillion},
-      {"index-large", indexOfTenMillion},
+      {"many-threads", manyThreads}, {"three-copies", threeCopies},
+      {"get-alone", getAlone},       {"get-async", getAsync},
+      {"index", indexOfOneMillion},  {"index-large", indexOfTenMillion},
       {"propagation", propagation}};
 
   Settings settings{.seed = lanyard::randomNumber()};

@@ -16,16 +16,22 @@ constexpr std::size_t value_bytes = 200;
 constexpr std::chrono::milliseconds ttl = std::chrono::hours(12);
 
 template <std::size_t Count>
-void requireReply(redisContext& connection, const std::array<std::string_view, Count>& command,
-                  std::string_view expected) {
+void send(redisContext& connection, const std::array<std::string_view, Count>& command) {
   std::array<const char*, Count> words{};
   std::array<std::size_t, Count> sizes{};
   std::ranges::transform(command, words.begin(), [](auto word) { return word.data(); });
   std::ranges::transform(command, sizes.begin(), [](auto word) { return word.size(); });
-  const std::unique_ptr<redisReply, void (*)(void*)> reply(
-      static_cast<redisReply*>(redisCommandArgv(&connection, Count, words.data(), sizes.data())),
-      freeReplyObject);
-  require(reply != nullptr, connection.errstr);
+  redisAppendCommandArgv(&connection, Count, words.data(), sizes.data());
+}
+
+std::unique_ptr<redisReply, void (*)(void*)> receive(redisContext& connection) {
+  void* reply = nullptr;
+  require(redisGetReply(&connection, &reply) == REDIS_OK, connection.errstr);
+  return {static_cast<redisReply*>(reply), freeReplyObject};
+}
+
+void requireReply(redisContext& connection, std::string_view expected) {
+  const auto reply = receive(connection);
   require(std::string_view(reply->str, reply->len) == expected, "hiredis got a wrong reply");
 }
 
@@ -46,12 +52,25 @@ HiredisStore::HiredisStore(const Address& address)
 }
 
 void HiredisStore::get(const Session& session) {
-  requireReply<2>(*connection_, {"GET", session.plain_key}, session.value);
+  send<2>(connection(), {"GET", session.plain_key});
+  requireReply(connection(), session.value);
+}
+
+void HiredisStore::sendSet(const Session& session) {
+  static const std::string millis = std::to_string(ttl.count());
+  send<5>(connection(), {"SET", session.plain_key, session.value, "PX", millis});
 }
 
 void HiredisStore::set(const Session& session) {
-  static const std::string millis = std::to_string(ttl.count());
-  requireReply<5>(*connection_, {"SET", session.plain_key, session.value, "PX", millis}, "OK");
+  sendSet(session);
+  requireReply(connection(), "OK");
+}
+
+void ConfirmingHiredisStore::set(const Session& session) {
+  sendSet(session);
+  send<3>(connection(), {"WAIT", "1", "5000"});
+  requireReply(connection(), "OK");
+  require(receive(connection())->integer >= 1, "no replica confirmed a write by hiredis");
 }
 
 std::vector<Session> storeSessions(std::uint64_t seed, const Client& client,

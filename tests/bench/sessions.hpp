@@ -40,8 +40,20 @@ class HiredisStore {
   void get(const Session& session);
   void set(const Session& session);
 
+ protected:
+  void sendSet(const Session& session);
+  [[nodiscard]] redisContext& connection() const { return *connection_; }
+
  private:
   std::unique_ptr<redisContext, void (*)(redisContext*)> connection_;
+};
+
+/// Has a replica confirm each write, with a WAIT in the same round trip.
+class ConfirmingHiredisStore : public HiredisStore {
+ public:
+  using HiredisStore::HiredisStore;
+
+  void set(const Session& session);
 };
 
 /// Stores 20,000 users' values of 200 bytes, both through Lanyard and as plain strings.
