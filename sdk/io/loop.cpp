@@ -15,7 +15,8 @@ using namespace std::chrono_literals;
 
 // Callbacks usually make the next calls. Sending those after this many lets the server work on
 // them while the remaining callbacks run.
-constexpr std::size_t callbacks_between_turns = 64;
+constexpr std::size_t callbacks_between_turns = 128;
+constexpr auto longest_between_turns = 1ms;
 constexpr auto recheck_driven_loop = 20ms;
 
 thread_local const Loop* loop_of_this_thread = nullptr;
@@ -72,9 +73,10 @@ void Loop::await(Job& job) {
   std::unique_lock lock(mutex_);
   inbox_.push_back(&job);
   if (std::exchange(driven_, true)) {
+    waiter.seat = seats_taken_++;
     inbox_waiter_ = &waiter;
     wakeDriver(lock);
-    if (waiter.wait() == Waiter::Signal::done) return;
+    if (waiters_.wait(waiter) == Waiter::Signal::done) return;
   } else {
     lock.unlock();
   }
@@ -171,7 +173,7 @@ void Loop::startArrivals() {
 }
 
 void Loop::publish() {
-  for (Waiter* waiter : to_wake_) waiter->signal(Waiter::Signal::done);
+  if (!to_wake_.empty()) waiters_.signal(to_wake_, Waiter::Signal::done);
   to_wake_.clear();
   if (to_deliver_.empty()) return;
 
@@ -187,7 +189,7 @@ void Loop::release() {
   Waiter* const heir = awaited_.empty() ? inbox_waiter_ : awaited_.back()->waiter_;
   if (heir != nullptr) {
     lock.unlock();
-    heir->signal(Waiter::Signal::drive);
+    waiters_.signal({&heir, 1}, Waiter::Signal::drive);
     return;
   }
   driven_ = false;
@@ -227,6 +229,7 @@ bool Loop::takeWork(std::deque<std::unique_ptr<Job>>& ready) {
 }
 
 void Loop::deliverSome(std::deque<std::unique_ptr<Job>>& ready) {
+  const Instant until = Clock::now() + longest_between_turns;
   for (auto left = std::min(ready.size(), callbacks_between_turns); left > 0; --left) {
     try {
       ready.front()->deliver();
@@ -236,6 +239,7 @@ void Loop::deliverSome(std::deque<std::unique_ptr<Job>>& ready) {
       log(log_, LogLevel::error, "a callback threw");
     }
     ready.pop_front();
+    if (Clock::now() >= until) return;
   }
 }
 

@@ -11,7 +11,7 @@
 
 #include "base/clock.hpp"
 #include "io/reactor.hpp"
-#include "io/waiter.hpp"
+#include "io/waiters.hpp"
 #include "lanyard/monitoring.hpp"
 
 namespace lanyard::io {
@@ -82,6 +82,7 @@ class Loop {
   Engine& engine_;
   LogSink log_;
   Reactor reactor_;
+  Waiters waiters_;
 
   // Touched only on the loop.
   std::vector<Job*> arrivals_;
@@ -96,6 +97,7 @@ class Loop {
   std::condition_variable thread_wanted_;
   std::vector<Job*> inbox_;
   Waiter* inbox_waiter_ = nullptr;  // Of some job in the inbox.
+  std::uint32_t seats_taken_ = 0;
   std::vector<Job*> finished_;
   std::size_t submitted_ = 0;  // Async jobs that have not finished.
   Instant upkeep_at_;
