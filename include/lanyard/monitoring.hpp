@@ -15,8 +15,8 @@ namespace lanyard {
 
 enum class LogLevel : std::uint8_t { debug, info, warning, error };
 
-/// Called from the library's threads, possibly several at once, and from the one in `connect`.
-/// A message is one line of printable text, and never holds a password or a stored value.
+/// A client calls it on its callback thread. A message is one line of printable text, and never
+/// holds a password or a stored value.
 using LogSink = std::function<void(LogLevel, std::string_view)>;
 
 enum class NodeState : std::uint8_t {

@@ -21,16 +21,22 @@ Client::Parts::Parts(const Options& options, const io::TlsContext& tls)
     : index(index::DigestKey::random()),
       records(keyPrefix(options)),
       journal(keyPrefix(options)),
-      pool(options, tls),
-      membership(options.membership) {
-  if (options.feed) feed.emplace(options, tls, journal, index);
+      pool(options, tls) {
+  if (options.feed) feed.emplace(options, tls, journal, index, pool.logSink());
 }
 
 Client::Parts::~Parts() {
   close();
 }
 
-Result<void> Client::Parts::open() {
+Result<void> Client::Parts::open(Options options) {
+  membership = options.membership;
+  if (!options.zookeeper.empty()) {
+    options.log = pool.logSink();
+    auto zookeeper = zooKeeperMembership(options);
+    if (!zookeeper.ok()) return zookeeper.error();
+    membership = *std::move(zookeeper);
+  }
   if (membership) {
     watch = membership->watch([this](const Result<std::vector<Address>>& members) {
       pool.setMembers(members);
@@ -60,14 +66,8 @@ Result<Client> Client::connect(const Options& options) {
   if (!tls.ok()) return tls.error();
 
   try {
-    Options complete = options;
-    if (!options.zookeeper.empty()) {
-      auto membership = zooKeeperMembership(options);
-      if (!membership.ok()) return membership.error();
-      complete.membership = *std::move(membership);
-    }
-    auto parts = std::make_unique<Parts>(complete, *tls);
-    if (const auto opened = parts->open(); !opened.ok()) return opened.error();
+    auto parts = std::make_unique<Parts>(options, *tls);
+    if (const auto opened = parts->open(options); !opened.ok()) return opened.error();
     return Client(std::move(parts));
   } catch (const std::runtime_error& thrown) {
     // Out of threads or descriptors.
@@ -87,7 +87,7 @@ Client& Client::operator=(Client&& other) noexcept {
 Client::~Client() {
   if (!parts_) return;
   // A callback may hold the last reference to its client, and a thread cannot wait for itself.
-  if (parts_->pool.onCallbackThread() || (parts_->feed && parts_->feed->onOwnThread())) {
+  if (parts_->pool.onCallbackThread()) {
     startThread("lanyard-close", [parts = parts_.release()] { delete parts; }).detach();
   } else {
     // Before `parts_` is cleared: the last callbacks may still use this client.

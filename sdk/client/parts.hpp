@@ -19,7 +19,7 @@ struct Client::Parts {
   Parts& operator=(const Parts&) = delete;
   ~Parts();
 
-  Result<void> open();
+  Result<void> open(Options options);
   void close();
 
   index::Index index;

@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <compare>
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 
 #include "lanyard/revocation.hpp"
 
 namespace lanyard::index {
+
+inline constexpr Stamp before_all_stamps{std::numeric_limits<std::int64_t>::min()};
 
 /// One revocation, in memory as it is stored. Bytes 0-7 are the digest of the principal's id, bytes
 /// 8-14 the stamp, and byte 15 is `scope << 4 | effect`. Entries sort by digest, scope, effect and

@@ -47,7 +47,7 @@ std::size_t countBehind(const View& view, Stamp horizon) {
 
 }  // namespace
 
-Index::Index(DigestKey key) : digester_(key), horizon_(before_all_stamps) {
+Index::Index(DigestKey key) : digester_(key) {
   hazard::prepare();
   lookupErrors();  // So that no lookup is the first to ask.
   auto view = std::make_unique<View>(Filter(0), std::make_shared<Snapshot>());
@@ -88,7 +88,7 @@ void Index::appendOverlay(std::size_t slots) {
 }
 
 void Index::publish(std::unique_ptr<View> view) noexcept {
-  view->setHorizon(horizon_);
+  view->setHorizon(complete_after_);
   view->freshness.copy(view_.load()->freshness);
   retire(view_.exchange(view.release()));
 }
@@ -169,11 +169,13 @@ void Index::freeRetired() {
   }
 }
 
-void Index::markComplete(std::chrono::steady_clock::time_point fresh_until, Stamp horizon) {
+void Index::markComplete(std::chrono::steady_clock::time_point fresh_until, Stamp horizon,
+                         Stamp gap_until) {
   const std::lock_guard lock(write_mutex_.get());
   horizon_ = horizon;
+  complete_after_ = std::max(horizon, gap_until);
   // In this order, so that nobody judges by the new deadline and the old horizon.
-  view_.load()->setHorizon(horizon);
+  view_.load()->setHorizon(complete_after_);
   view_.load()->freshness.extend(fresh_until);
 }
 

@@ -38,9 +38,11 @@ class Index {
   /// Merges, prunes and frees memory when that is worth it. Call it about ten times a second.
   void maintain();
 
-  /// Vouches, until `fresh_until`, that every revocation after `horizon` has been added. Replaces
-  /// what was vouched before; what has been pruned stays behind the horizon even if it moves back.
-  void markComplete(std::chrono::steady_clock::time_point fresh_until, Stamp horizon);
+  /// Vouches, until `fresh_until`, that every revocation after both `horizon` and `gap_until` has
+  /// been added. Only what is behind the horizon may be pruned, and it stays behind even if the
+  /// horizon moves back. Replaces what was vouched before.
+  void markComplete(std::chrono::steady_clock::time_point fresh_until, Stamp horizon,
+                    Stamp gap_until = before_all_stamps);
   void markStale();
 
   /// A known revocation always answers. Otherwise these fail with `stale` unless the index is
@@ -78,7 +80,8 @@ class Index {
 
   alignas(128) mutable ForkSafeMutex write_mutex_;  // Held only briefly.
   std::atomic<View*> retired_{nullptr};             // Guarded by write_mutex_.
-  Stamp horizon_;                                   // Guarded by write_mutex_.
+  Stamp horizon_ = before_all_stamps;               // Guarded by write_mutex_.
+  Stamp complete_after_ = before_all_stamps;        // Guarded by write_mutex_.
   unsigned quiet_calls_ = 0;                        // Guarded by write_mutex_.
   ForkSafeMutex merge_mutex_;                       // Taken before write_mutex_.
 };

@@ -11,8 +11,6 @@
 
 namespace lanyard::index {
 
-inline constexpr Stamp before_all_stamps{std::numeric_limits<std::int64_t>::min()};
-
 /// An immutable sorted array with the latest entry for each subject, and a directory into it.
 class Snapshot {
  public:

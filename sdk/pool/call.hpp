@@ -40,6 +40,7 @@ struct Call : io::Job {
   // For Access::write_once.
   bool on_the_wire = false;
   bool maybe_applied = false;  // A copy went unanswered or unconfirmed.
+  bool out_of_line = false;    // It, or an earlier write, has to be sent again.
   std::chrono::milliseconds receipt_expiry{};
   Call* earlier = nullptr;  // The unfinished writes that share its receipt prefix.
   Call* later = nullptr;

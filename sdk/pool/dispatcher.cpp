@@ -51,9 +51,9 @@ void Dispatcher::start(Call& call) {
 }
 
 void Dispatcher::route(Call& call) {
-  if (call.earlier != nullptr && call.earlier->parked) {
-    call.unroutable = call.earlier->unroutable;
-    return ledger_.park(call, call.earlier->retry_at);
+  if (const Call* earlier = call.earlier; earlier != nullptr && earlier->out_of_line) {
+    call.unroutable = earlier->unroutable;
+    return park(call, earlier->parked ? earlier->retry_at : Clock::now() + 1ms);
   }
   const Request& request = call.request;
   const topology::Shard& shard = survey_.table().shardOf(request.slot);
@@ -69,11 +69,21 @@ void Dispatcher::route(Call& call) {
     }
   }
   call.unroutable = true;
-  if (call.witnesses_left == 0) ledger_.park(call, Clock::now() + unroutable_pause);
+  if (call.witnesses_left == 0) park(call, Clock::now() + unroutable_pause);
 }
 
 void Dispatcher::send(Call& call, Node& node, Lane lane, bool asking) {
+  call.out_of_line = false;
   node.send(lane, {call.id, call.attempt, call.request.blocks_for, asking});
+}
+
+void Dispatcher::park(Call& call, Instant retry_at) {
+  // Later writes that are already on their way will be refused. New ones must wait for all of
+  // those to be resent, or each would be refused in turn for as long as writes keep coming.
+  for (Call* write = &call; write != nullptr && !write->out_of_line; write = write->later) {
+    write->out_of_line = true;
+  }
+  ledger_.park(call, retry_at);
 }
 
 void Dispatcher::resume(Instant now) {
@@ -206,7 +216,7 @@ void Dispatcher::endAttempt(Call& call) {
 
 void Dispatcher::resendAfter(Call& call, Clock::duration pause) {
   endAttempt(call);
-  ledger_.park(call, pause == Clock::duration() ? Instant() : Clock::now() + pause);
+  park(call, pause == Clock::duration() ? Instant() : Clock::now() + pause);
 }
 
 void Dispatcher::setBack(Call& call, Error cause) {

@@ -34,6 +34,7 @@ class Dispatcher final : public node::Caller {
 
   [[nodiscard]] Call* current(const node::Ticket& ticket) const;
   void route(Call& call);
+  void park(Call& call, Instant retry_at);
   static void send(Call& call, node::Node& node, node::Lane lane, bool asking = false);
 
   void onRefusal(Call& call, node::Node& node, resp::Frame reply);

@@ -54,18 +54,18 @@ Engine::~Engine() {
   loop_.stop();
 }
 
-/// The thread on the loop may be the application's, holding any lock, so nothing is told from it.
+void Engine::logLater(LogLevel level, std::string line) {
+  if (!options_.log) return;
+  loop_.defer([this, level, text = std::move(line)] { log(options_.log, level, text); });
+}
+
 topology::Survey::Observer Engine::makeObserver() {
-  const auto log_later = [this](LogLevel level, std::string message) {
-    if (!options_.log) return;
-    loop_.defer([this, level, text = std::move(message)] { log(options_.log, level, text); });
-  };
-  const auto on_node_event = [this, log_later](const NodeEvent& event) {
-    log_later(event.state == NodeState::unhealthy ? LogLevel::warning : LogLevel::info,
-              describe(event));
+  const auto on_node_event = [this](const NodeEvent& event) {
+    logLater(event.state == NodeState::unhealthy ? LogLevel::warning : LogLevel::info,
+             describe(event));
     if (options_.on_node_event) loop_.defer([this, event] { options_.on_node_event(event); });
   };
-  return {on_node_event, log_later};
+  return {on_node_event, std::bind_front(&Engine::logLater, this)};
 }
 
 void Engine::awaitCondition(std::function<bool(Instant)> condition) {

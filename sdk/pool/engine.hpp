@@ -21,6 +21,10 @@ class Engine final : io::Loop::Engine {
   /// From any thread: blocks until the condition, tested on the loop at each step, holds.
   void awaitCondition(std::function<bool(Instant now)> condition);
 
+  /// From any thread. The one on the loop may be the application's, holding any lock, so the
+  /// application hears of everything on the callback thread.
+  void logLater(LogLevel level, std::string line);
+
   [[nodiscard]] const Options& options() const { return options_; }
   io::Loop& loop() { return loop_; }
   /// On the loop.

@@ -3,23 +3,31 @@
 -- ARGV[1]: when the receipt expires, in milliseconds of this server's clock.
 -- ARGV[2]: the receipt of a write that must come first, or ''.
 
--- Returns what apply(milliseconds, microseconds) returned: a string, or nil and an error reply.
+-- Returns the string that apply(milliseconds now) returned, or nil and an error reply.
 local function once(apply)
-  local outcome = redis.call('GET', KEYS[1])
+  local call, receipt, expiry = redis.call, KEYS[1], ARGV[1]
+  if ARGV[2] ~= '' and call('EXISTS', ARGV[2]) == 0 then
+    return nil, redis.error_reply('EARLY an earlier write has yet to arrive')
+  end
+  -- One call both looks for the receipt and stores the usual outcome.
+  local outcome = call('SET', receipt, '1', 'NX', 'GET', 'PXAT', expiry)
   if not outcome then
-    local time = redis.call('TIME')
-    local micros = time[1] * 1000000 + time[2]
-    local millis = (micros - micros % 1000) / 1000
     -- The write expires before its receipt does, so a missing receipt means that it is new.
-    if millis + 2000 >= tonumber(ARGV[1]) then
-      return nil, redis.error_reply(string.format('LATE %d', micros))
+    local life = call('PTTL', receipt)
+    if life <= 2000 then
+      call('UNLINK', receipt)
+      local time = call('TIME')
+      return nil, redis.error_reply(string.format('LATE %d', time[1] * 1000000 + time[2]))
     end
-    if ARGV[2] ~= '' and redis.call('EXISTS', ARGV[2]) == 0 then
-      return nil, redis.error_reply('EARLY an earlier write has yet to arrive')
+    local applied
+    applied, outcome = pcall(apply, expiry - life)
+    if not applied then
+      call('UNLINK', receipt)
+      return nil, type(outcome) == 'table' and outcome or redis.error_reply(outcome)
     end
-    outcome = apply(millis, micros)
+    if outcome == '1' then return outcome end
   end
   -- A resend writes the receipt again, or Valkey's WAIT would have nothing to confirm.
-  redis.call('SET', KEYS[1], outcome, 'PXAT', ARGV[1])
+  call('SET', receipt, outcome, 'PXAT', expiry)
   return outcome
 end

@@ -85,6 +85,12 @@ void Pool::close(std::chrono::milliseconds grace) {
   engine_->loop().stop();
 }
 
+LogSink Pool::logSink() {
+  return [this](LogLevel level, std::string_view line) {
+    engine_->logLater(level, std::string(line));
+  };
+}
+
 bool Pool::onCallbackThread() const {
   return engine_->loop().onCallbackThread();
 }

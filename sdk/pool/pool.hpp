@@ -18,7 +18,7 @@ class Engine;
 /// Runs operations on the store, from any thread.
 class Pool {
  public:
-  /// `options.membership` only says that `setMembers` will be called.
+  /// `options.membership` or `options.zookeeper` only says that `setMembers` will be called.
   Pool(Options options, io::TlsContext tls);
   Pool(const Pool&) = delete;
   Pool& operator=(const Pool&) = delete;
@@ -39,6 +39,9 @@ class Pool {
   void submit(Operation<T>&& operation, Callback<T>&& done) {
     submit(std::make_unique<AsyncCall<T>>(*this, std::move(operation), std::move(done)));
   }
+
+  /// A sink for any thread, which passes lines to `options.log` on the callback thread.
+  LogSink logSink();
 
   /// Gives pending calls that long to finish, then fails them.
   void close(std::chrono::milliseconds grace);

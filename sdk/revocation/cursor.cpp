@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <utility>
 
 namespace lanyard::revocation {
 
@@ -10,6 +9,7 @@ void Cursor::rewind(Stamp horizon) {
   at_ = {{horizon, std::numeric_limits<std::uint32_t>::max()}, {}};
   on_entry_ = false;
   gap_until_ = horizon;
+  rejected_.erase(rejected_.begin(), rejected_.lower_bound(at_));
 }
 
 bool Cursor::advance(const Position& previous, const Position& entry) {
@@ -17,7 +17,7 @@ bool Cursor::advance(const Position& previous, const Position& entry) {
     gap_until_ = std::max(gap_until_, previous.id.stamp);
   } else if (on_entry_ && previous != at_) {
     // Met again after a rewind, the break is in the log itself, and reading it anew cannot help.
-    if (std::exchange(rejected_, entry) != entry) return false;
+    if (rejected_.insert(entry).second) return false;
     gap_until_ = std::max(gap_until_, Stamp(entry.id.stamp.micros() - 1));
   }
   at_ = entry;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <set>
 
 #include "revocation/position.hpp"
 
@@ -32,7 +32,7 @@ class Cursor {
   Position at_;
   bool on_entry_ = false;
   Stamp gap_until_;
-  std::optional<Position> rejected_;
+  std::set<Position> rejected_;
 };
 
 }  // namespace lanyard::revocation

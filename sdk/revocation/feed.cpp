@@ -21,8 +21,6 @@ constexpr int proofs_per_staleness = 4;
 constexpr milliseconds pause_after_failure = 100ms;
 constexpr milliseconds maintenance_period = 100ms;
 
-thread_local const Feed* feed_of_this_thread = nullptr;
-
 Options optionsForFeed(Options options) {
   options.timeout += longest_wait_for_entries;
   // The callers' pool tells of the same nodes.
@@ -48,8 +46,8 @@ Result<void> withoutThrowing(Work work) {
 }  // namespace
 
 Feed::Feed(const Options& options, const io::TlsContext& tls, const Journal& journal,
-           index::Index& index)
-    : log_(options.log),
+           index::Index& index, LogSink log)
+    : log_(std::move(log)),
       max_staleness_(options.max_staleness),
       journal_(journal),
       index_(index),
@@ -84,16 +82,11 @@ void Feed::stop() {
   }
   stop_requested_.notify_all();
   pool_.close({});
-  if (onOwnThread()) return;
   std::call_once(joined_, [this] {
     if (follower_.joinable()) follower_.join();
     if (maintainer_.joinable()) maintainer_.join();
   });
   index_.markStale();
-}
-
-bool Feed::onOwnThread() const {
-  return feed_of_this_thread == this;
 }
 
 bool Feed::pause(milliseconds duration) {
@@ -102,7 +95,6 @@ bool Feed::pause(milliseconds duration) {
 }
 
 void Feed::run() {
-  feed_of_this_thread = this;
   for (bool failing = false;;) {
     const Result<void> stepped = withoutThrowing([this] { return step(); });
     if (stepped.ok()) {
@@ -149,7 +141,7 @@ Result<void> Feed::prove() {
   if (!*in_step) return {};
 
   must_rewind_ = false;
-  index_.markComplete(sent_at + max_staleness_, std::max(horizon, cursor_.gapUntil()));
+  index_.markComplete(sent_at + max_staleness_, horizon, cursor_.gapUntil());
   proven_at_ = sent_at;
   next_proof_ = sent_at + std::min(max_staleness_ / proofs_per_staleness, longest_between_proofs);
   return {};

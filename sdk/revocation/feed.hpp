@@ -24,7 +24,7 @@ namespace lanyard::revocation {
 class Feed {
  public:
   Feed(const Options& options, const io::TlsContext& tls, const Journal& journal,
-       index::Index& index);
+       index::Index& index, LogSink log);
   Feed(const Feed&) = delete;
   Feed& operator=(const Feed&) = delete;
   ~Feed();
@@ -35,7 +35,6 @@ class Feed {
   Result<void> start();
   void stop();
 
-  [[nodiscard]] bool onOwnThread() const;
   void describe(Stats& stats) const;
 
  private:

@@ -3,4 +3,4 @@
 -- KEYS: the clock, the log, the cutoffs. ARGV: the ages for prune.
 local stamp = nextStamp(KEYS[1])
 prune(KEYS[1], KEYS[2], KEYS[3], stamp, ARGV[1], ARGV[2], 1000)
-return {stamp, redis.call('HGET', KEYS[1], 'tail') or '0-0/'}
+return {stamp, tailOf(KEYS[1], KEYS[2])}

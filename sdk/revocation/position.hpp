@@ -31,7 +31,7 @@ struct Position {
   /// `stamp-sequence/link`
   static std::optional<Position> parse(std::string_view text);
 
-  friend bool operator==(const Position&, const Position&) = default;
+  friend auto operator<=>(const Position&, const Position&) = default;
 };
 
 }  // namespace lanyard::revocation

@@ -16,9 +16,9 @@ local function moveCutoffs(packed, stamp)
   return #words / 2
 end
 
-local outcome, refusal = once(function(_, micros)
-  local stamp = string.format('%d', nextStamp(clock, micros))
-  local tail, count = redis.call('HGET', clock, 'tail') or '0-0/', 0
+local outcome, refusal = once(function()
+  local stamp = string.format('%d', nextStamp(clock))
+  local tail, count = tailOf(clock, log), 0
   for index = 6, #ARGV do
     local id = stamp .. '-' .. (index - 6)
     redis.call('XADD', log, id, 'after', tail, 'link', ARGV[5], 'subjects', ARGV[index])

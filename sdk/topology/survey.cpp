@@ -35,7 +35,7 @@ Survey::Survey(node::Context& context, node::Caller& caller, Observer observer)
     : context_(context),
       observer_(std::move(observer)),
       roster_(context, caller),
-      members_known_(!context.options.membership),
+      members_known_(!context.options.membership && context.options.zookeeper.empty()),
       refreshed_at_(Clock::now()),
       jitter_seed_(randomNumber()) {
   if (context.options.topology == Topology::fronts) {

@@ -13,7 +13,8 @@ const RecordId blog{"alice", "blog"};
 
 const std::string least_permissions =
     "~lanyard:* -@all +ping +info +role +wait +time +eval +evalsha +get +set +exists +unlink "
-    "+pttl +persist +pexpireat +hget +hgetall +hset +hdel +hexists +xadd +xread +xtrim +zadd "
+    "+pttl +persist +pexpireat +hget +hgetall +hset +hdel +hexists +xadd +xread +xrevrange +xtrim "
+    "+zadd "
     "+zcount +zmscore +zrange +zrem +zremrangebyrank +zremrangebyscore";
 
 /// Secrets in these tests all contain "hunter".

@@ -257,5 +257,42 @@ TEST_CASE("a full store refuses a write whole, and still lets a user log out") {
   CHECK(*client.removeRecord(blog));
 }
 
+TEST_CASE("a stream of writes to one user gets back in line after a refusal", "[C7]") {
+  mock::Server server({.log_requests = false});
+  const Client client = connect(server.options());
+  constexpr int in_flight = 5000;
+  constexpr int total = 8 * in_flight;
+  std::atomic<int> made = 0;
+  std::atomic<int> succeeded = 0;
+  const std::function<void()> write = [&] {
+    if (++made > total) return;
+    client.asyncSet(theme, "dark", [&](const Result<void>& result) {
+      write();
+      if (result.ok()) ++succeeded;
+    });
+  };
+  // The node has yet to see the script, so the first writes are refused.
+  for (int count = 0; count < in_flight; ++count) write();
+  REQUIRE(eventually([&] { return succeeded == total; }));
+  CHECK(client.stats().resends < 3 * in_flight);
+}
+
+TEST_CASE("slow callbacks do not keep other async calls from the store") {
+  mock::Server server;
+  const Client client = connect(server.url() + "?timeout=2s&feed=false");
+  std::atomic<bool> slow = true;
+  for (int count = 0; count < 200; ++count) {
+    client.asyncGet(theme, [&](const auto&) {
+      if (slow) std::this_thread::sleep_for(50ms);
+    });
+  }
+  REQUIRE(eventually([&] { return client.stats().pending_calls == 0; }));
+  Promise<void> written;
+  client.asyncSet(theme, "dark", written.callback());
+  CHECK(eventually([&] { return server.keyCount() > 0; }, 1900ms));
+  slow = false;
+  CHECK(written.get().ok());
+}
+
 }  // namespace
 }  // namespace lanyard::test

@@ -211,5 +211,44 @@ TEST_CASE("a damaged entry stops a client from starting, and is named") {
   CHECK(contains(client.error().message, id));
 }
 
+TEST_CASE("a journal that has lost its clock is still read whole") {
+  const stack::StoreServer server;
+  const Client client = connect(server.url());
+  const Stamp issued = *client.now();
+  const std::array uids{"a", "b", "c"};
+  for (const char* uid : uids) {
+    *client.revoke(Principal::user(uid));
+    server.shell().require({"DEL", journal + "clock"});
+  }
+  const Client later = connect(server.url());
+  for (const char* uid : uids) CHECK(*later.isRevoked(uid, issued));
+  CHECK_FALSE(*later.isRevoked("d", issued));
+}
+
+TEST_CASE("a log with several broken links loads, as far as it can be trusted") {
+  const stack::StoreServer server;
+  const Client writer = connect(server.url() + "?feed=false");
+  const Stamp issued = *writer.now();
+  for (const char* uid : {"a", "b", "c"}) {
+    server.shell().require({"HSET", journal + "clock", "tail", "1-0/elsewhere"});
+    *writer.revoke(Principal::user(uid));
+  }
+  const Client client = connect(server.url());
+  CHECK(*client.isRevoked("a", issued));
+  CHECK(codeOf(client.isRevoked("d", issued)) == ErrorCode::needs_verify);
+  CHECK_FALSE(*client.isRevoked("d", *client.now()));
+}
+
+TEST_CASE("a gap in the log does not make a client forget what it knew") {
+  mock::Server server;
+  const Client client = connect(impatient(server));
+  const Stamp issued = *client.now();
+  *client.revoke(Principal::user("alice"));
+  const std::string lost = std::to_string(client.now()->micros()) + "-0/lost";
+  stack::Shell(server.address(0)).require({"HSET", journal + "clock", "tail", lost});
+  REQUIRE(eventually([&] { return !client.isRevoked("bob", issued).ok(); }));
+  CHECK_FALSE(eventually([&] { return !client.isRevoked("alice", issued).ok(); }, 1s));
+}
+
 }  // namespace
 }  // namespace lanyard::test

@@ -1,3 +1,11 @@
+-- The position of the log's last entry. The clock remembers it, so that its loss is noticed.
+local function tailOf(clock, log)
+  local tail = redis.call('HGET', clock, 'tail')
+  if tail then return tail end
+  local last = redis.call('XREVRANGE', log, '+', '-', 'COUNT', '1')[1]
+  return last and last[1] .. '/' .. last[2][4] or '0-0/'
+end
+
 -- Drops old log entries and at most `most` old cutoffs, so that no call takes long.
 -- The two ages are in microseconds.
 local function prune(clock, log, cutoffs, stamp, log_age, cutoff_age, most)
