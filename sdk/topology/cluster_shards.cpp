@@ -23,6 +23,7 @@ std::vector<ClusterShard> groupIntoShards(const ClusterMap& map,
     if (shard_of_primary.emplace(primary, shards.size()).second) shards.push_back({primary, {}});
   };
   for (const std::string& owner : map.owners) add(owner);
+  for (ClusterShard& shard : shards) shard.has_slots = true;
   for (const auto& [id, member] : map.members) {
     if (member.primary_id.empty() && !member.failed) add(id);
   }
@@ -38,7 +39,11 @@ std::vector<ClusterShard> groupIntoShards(const ClusterMap& map,
     const auto earlier = std::ranges::find_if(before, [&](const ClusterShard& candidate) {
       return candidate.primary == shard.primary || candidate.others.contains(shard.primary);
     });
-    if (earlier == before.end()) continue;
+    if (earlier == before.end() || !earlier->has_slots) {
+      // A replica that is not in step may have died too recently to be marked as failed.
+      shard.most_copies_seen = static_cast<unsigned>(shard.others.size()) + 1;
+      continue;
+    }
     shard.most_copies_seen = earlier->most_copies_seen;
     shard.others.insert(unplaced.extract(earlier->primary));
     for (const std::string& id : earlier->others) shard.others.insert(unplaced.extract(id));

@@ -10,13 +10,14 @@ namespace lanyard::topology {
 
 /// A primary and the members that hold, or last held, its data.
 struct ClusterShard {
-  /// Counts the replicas that the primary says are in step, and those that have failed, but not
-  /// one that is still taking its first copy. The count falls only when a member leaves the shard.
+  /// Every member counts, except one that was seen to join a working shard and is still taking its
+  /// first copy. The count falls only when a member leaves the shard.
   unsigned countCopies(const ClusterMap& map, unsigned online_replicas);
 
   std::string primary;
   std::set<std::string> others;
   unsigned most_copies_seen = 1;
+  bool has_slots = false;
 };
 
 /// The map's owners in their order, then the working primaries that have no slots yet. A Cluster

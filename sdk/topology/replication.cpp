@@ -48,6 +48,7 @@ void Replication::arrange(RoutingTable& table) {
   std::vector<Node*> claimants;
   std::ranges::copy_if(servers, std::back_inserter(claimants),
                        [](const Node* node) { return node->usable() && claimsPrimary(node); });
+  setAsideDeposed(claimants);
   if (claimants.size() == 1) {
     primary_ = claimants.front()->address();
     countCopies(*claimants.front(), servers);
@@ -55,13 +56,13 @@ void Replication::arrange(RoutingTable& table) {
   Node* primary = roster().find(primary_);
   if (primary != nullptr && !claimsPrimary(primary)) primary = nullptr;
 
-  const unsigned copies = options().copies != 0 ? options().copies : most_copies_seen_;
   for (Node* node : nodes) {
     if (!node->report()) continue;
     // A primary that failed and has been succeeded must give up the calls that it holds.
-    const bool succeeded = !node->usable() && !claimants.empty();
+    const bool succeeded =
+        deposed_.contains(node->address()) || (!node->usable() && !claimants.empty());
     node->assign({claimsPrimary(node) && !succeeded ? NodeRole::primary : NodeRole::replica,
-                  confirmingReplicas(copies), servers.size() > 1});
+                  confirmingReplicas(copies()), servers.size() > 1});
   }
 
   table.conflict.reset();
@@ -75,7 +76,41 @@ void Replication::arrange(RoutingTable& table) {
     return;
   }
   std::erase(servers, primary);
-  table.shards = {replicatedShard(primary, std::move(servers), copies)};
+  table.shards = {replicatedShard(primary, std::move(servers), copies())};
+}
+
+unsigned Replication::copies() const {
+  return options().copies != 0 ? options().copies : most_copies_seen_;
+}
+
+/// An old primary comes back still claiming the role, and Sentinel takes seconds to tell it. Among
+/// members of one store that is no conflict, if just one has a majority of the copies.
+void Replication::setAsideDeposed(std::vector<Node*>& claimants) {
+  const auto is_member = [this](const Node* node) {
+    return members_seen_.contains(node->address());
+  };
+  const auto is_deposed = [this](const Node* node) { return deposed_.contains(node->address()); };
+  const auto has_majority = [this](const Node* node) {
+    const auto& report = node->report();
+    return node->usable() && report && report->online_replicas >= confirmingReplicas(copies());
+  };
+  std::erase_if(deposed_, [&](const Address& address) {
+    const Node* const node = roster().find(address);
+    return node == nullptr || !claimsPrimary(node) || has_majority(node);
+  });
+
+  const auto winner = std::ranges::find_if(claimants, has_majority);
+  if (winner != claimants.end() && is_member(*winner)) {
+    for (const Node* rival : roster().nodes()) {
+      // An earlier report may be that of a frozen primary, whose successor the rival is.
+      const bool outdone = !has_majority(rival) && rival->inspectedAt() < (*winner)->inspectedAt();
+      if (outdone && claimsPrimary(rival) && is_member(rival)) deposed_.insert(rival->address());
+    }
+  } else if (!std::ranges::all_of(claimants, is_deposed)) {
+    // While the winner is merely down they stay deposed, or they would serve their old data.
+    deposed_.clear();
+  }
+  std::erase_if(claimants, is_deposed);
 }
 
 void Replication::countCopies(const Node& primary, const std::vector<Node*>& servers) {

@@ -203,6 +203,10 @@ std::optional<Result<void>> Survey::readiness(bool out_of_time) const {
 Error Survey::whyUnavailable(std::optional<Slot> slot) const {
   if (table_.conflict) return *table_.conflict;
   std::vector<Node*> nodes = slot ? table_.shardOf(*slot).servers : std::vector<Node*>();
+  if (slot && !table_.shard_of_slot.empty() &&
+      table_.shard_of_slot[*slot] == ClusterMap::no_owner) {
+    return {ErrorCode::unavailable, "no node of the Cluster has slot " + std::to_string(*slot)};
+  }
   if (nodes.empty()) nodes = roster_.nodes();
 
   std::vector<Error> causes;
