@@ -1,9 +1,6 @@
-#include <pthread.h>
-
-#include <csignal>
-
 #include "base/log.hpp"
 #include "cli/command.hpp"
+#include "cli/stop_signals.hpp"
 #include "membership/zookeeper.hpp"
 #include "options/ensemble.hpp"
 #include "options/validate.hpp"
@@ -11,26 +8,6 @@
 
 namespace lanyard::cli {
 namespace {
-
-/// Holds SIGINT and SIGTERM back for the rest of the process's life, to be collected here.
-class StopSignals {
- public:
-  StopSignals() {
-    sigemptyset(&signals_);
-    sigaddset(&signals_, SIGINT);
-    sigaddset(&signals_, SIGTERM);
-    pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
-  }
-
-  [[nodiscard]] bool arriveWithin(std::chrono::nanoseconds time) const {
-    const auto seconds = std::chrono::floor<std::chrono::seconds>(time);
-    const timespec timeout{seconds.count(), (time - seconds).count()};
-    return sigtimedwait(&signals_, nullptr, &timeout) > 0;
-  }
-
- private:
-  sigset_t signals_{};
-};
 
 /// Pings once, and says how many pings in a row have now failed.
 unsigned pingAndCount(const Options& options, const Address& node, unsigned failures) {
@@ -51,7 +28,7 @@ Result<Answer> agent(const Invocation& given) {
   if (const auto valid = validate(*options); !valid.ok()) return valid.error();
   if (!options->log) options->log = standardErrorSink(LogLevel::info);
 
-  const StopSignals stop;
+  const StopSignals stop{SIGINT, SIGTERM};
   const auto registration = zooKeeperRegistration(*options, *advertised);
   if (!registration.ok()) return registration.error();
   unsigned failures = 0;

@@ -42,5 +42,6 @@ struct Command {
 std::vector<Command> recordCommands();
 std::vector<Command> revocationCommands();
 std::vector<Command> agentCommands();
+std::vector<Command> devCommands();
 
 }  // namespace lanyard::cli

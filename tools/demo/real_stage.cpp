@@ -1,27 +1,18 @@
-#include <deque>
-
 #include "demo/stage.hpp"
-#include "stack/process.hpp"
+#include "stack/directory.hpp"
 #include "stack/replica_set.hpp"
-#include "stack/zookeeper_server.hpp"
 
 namespace lanyard::demo {
 namespace {
 
 class RealStage final : public Stage {
  public:
-  RealStage() {
-    for (const auto& node : nodes_.addresses()) {
-      stack::Process& agent = agents_.emplace_back(stack::Command{
-          LANYARD_COMMAND, "--url", zookeeper_.url(), "agent", "--node", node.toString()});
-      agent.waitUntilReady([&] { return isRegistered(node); });
-    }
-  }
+  RealStage() { directory_.add(nodes_.addresses()); }
 
   [[nodiscard]] std::string description() const override {
     return "A Redis primary and two replicas, each put in ZooKeeper by `lanyard agent`";
   }
-  [[nodiscard]] std::string url() const override { return zookeeper_.url(); }
+  [[nodiscard]] std::string url() const override { return directory_.url(); }
   [[nodiscard]] Address victim() const override { return nodes_.addresses().front(); }
 
   std::string killVictim() override {
@@ -31,25 +22,20 @@ class RealStage final : public Stage {
 
   std::string failOver() override {
     nodes_.promote(nodes_.freshestReplica());
-    agents_.front().waitUntilReady([&] { return !isRegistered(victim()); });
+    directory_.await(victim(), false);
     return "Promoted the replica " + nodes_.primary().address().toString() +
            ". The dead node's agent takes it out of ZooKeeper.";
   }
 
   std::string restartVictim() override {
     nodes_.rejoin(0);
-    agents_.front().waitUntilReady([&] { return isRegistered(victim()); });
+    directory_.await(victim(), true);
     return "Restarted " + victim().toString() + " as a replica. Its agent lists it again.";
   }
 
  private:
-  [[nodiscard]] bool isRegistered(const Address& node) const {
-    return zookeeper_.ask("dump").find(node.toString()) != std::string::npos;
-  }
-
-  stack::ZooKeeperServer zookeeper_;
+  stack::Directory directory_{LANYARD_COMMAND};
   stack::ReplicaSet nodes_{node_count - 1};
-  std::deque<stack::Process> agents_;
 };
 
 }  // namespace

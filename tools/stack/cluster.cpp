@@ -192,6 +192,26 @@ void Cluster::move(std::span<const std::size_t> slots, std::size_t source, std::
   }
 }
 
+/// Valkey waits for its replicas at each step of each slot, and takes minutes over a shard's worth.
+/// From version 9 it can move them all in one step.
+void Cluster::moveInBulk(std::span<const std::size_t> slots, std::size_t source,
+                         std::size_t target) {
+  if (node(source).call({"COMMAND", "DOCS", "cluster|migrateslots"}).frame().elements().empty()) {
+    return move(slots, source, target);
+  }
+  Command command{"CLUSTER", "MIGRATESLOTS", "SLOTSRANGE"};
+  for (std::size_t place = 0; place < slots.size(); ++place) {
+    if (place == 0 || slots[place] != slots[place - 1] + 1) {
+      command.insert(command.end(), 2, to_string(slots[place]));
+    }
+    command.back() = to_string(slots[place]);
+  }
+  command.insert(command.end(), {"NODE", members_[target].id});
+  node(source).shell().require(command);
+  node(source).process().waitUntilReady(
+      [&] { return std::ranges::includes(viewOf(source).slots_of[members_[target].id], slots); });
+}
+
 void Cluster::moveSlots(std::size_t first, std::size_t last, std::size_t target) {
   ClusterView now = view();
   for (auto& [id, slots] : now.slots_of) {
@@ -222,7 +242,7 @@ void Cluster::spreadOver(const std::vector<std::size_t>& keepers) {
       const std::size_t source = indexOf(id);
       if (has >= share(target) || slots.size() <= share(source)) continue;
       const std::size_t count = std::min(share(target) - has, slots.size() - share(source));
-      move(std::span(slots).last(count), source, target);
+      moveInBulk(std::span(slots).last(count), source, target);
       slots.resize(slots.size() - count);
       has += count;
     }

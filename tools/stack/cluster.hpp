@@ -48,7 +48,7 @@ class Cluster {
   /// acknowledges its primary's writes.
   void settle();
 
-  /// Gives the slots, `last` included, to a primary.
+  /// Gives the slots, `last` included, to a primary, a few at a time and key by key.
   void moveSlots(std::size_t first, std::size_t last, std::size_t target);
   /// Leaves the slot half-moved until the caller finishes the move.
   [[nodiscard]] SlotMove beginMove(std::size_t slot, std::size_t target);
@@ -56,7 +56,8 @@ class Cluster {
   std::size_t addShard();
   /// Gives the primary's slots to the others, has them forget its shard, and kills that.
   void removeShard(std::size_t primary);
-  /// Moves slots until each live primary has an equal share.
+  /// Moves slots until each live primary has an equal share. This and `removeShard` use the
+  /// engine's atomic migration if it has one.
   void rebalance();
 
  private:
@@ -78,6 +79,7 @@ class Cluster {
   [[nodiscard]] std::vector<std::size_t> followers(const ClusterView& view, std::size_t primary);
   [[nodiscard]] bool settled();
   void move(std::span<const std::size_t> slots, std::size_t source, std::size_t target);
+  void moveInBulk(std::span<const std::size_t> slots, std::size_t source, std::size_t target);
   void spreadOver(const std::vector<std::size_t>& keepers);
 
   ClusterSettings settings_;

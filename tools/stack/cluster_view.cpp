@@ -15,7 +15,9 @@ ClusterView::ClusterView(std::string_view nodes) {
     if (fields.size() < slots) continue;
     const std::string member(fields[id]);
     primary_of[member] = fields[primary] == "-" ? fields[id] : fields[primary];
-    if (fields[flags].find("fail") != std::string_view::npos) failed.insert(member);
+    for (const auto flag : split(fields[flags], ',')) {
+      if (flag.starts_with("fail")) failed.insert(member);
+    }
     epoch = std::max(epoch, number(fields[config_epoch]));
     for (const auto range : std::span(fields).subspan(slots)) {
       if (range.starts_with('[')) continue;  // A note that the slot is being moved.

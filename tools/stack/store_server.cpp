@@ -67,6 +67,11 @@ StoreServer::StoreServer(StoreSettings settings) : settings_(std::move(settings)
   if (!settings_.user.empty() && settings_.password.empty()) {
     throw std::runtime_error("an ACL user needs a password");
   }
+  if (!findServer(settings_.engine)) {
+    const std::string program = programOf(settings_.engine);
+    throw std::runtime_error(program + " is not on PATH: install version 7.0 or later (on Debian " +
+                             "and Ubuntu, the package " + program + ")");
+  }
   if (settings_.tls) tls_port_.emplace();
   config_file_ = folder().write("server.conf", configuration());
   restart();

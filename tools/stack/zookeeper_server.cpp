@@ -1,12 +1,22 @@
 #include "stack/zookeeper_server.hpp"
 
 #include <sstream>
+#include <stdexcept>
 
 #include "stack/socket.hpp"
 
 namespace lanyard::stack {
+namespace {
+
+constexpr const char* jar = "/usr/share/java/zookeeper.jar";
+
+}  // namespace
 
 ZooKeeperServer::ZooKeeperServer() {
+  if (!findProgram("java") || !std::filesystem::exists(jar)) {
+    throw std::runtime_error(std::string("ZooKeeper needs java on PATH and ") + jar +
+                             ": on Debian and Ubuntu, install the package zookeeper");
+  }
   restart();
 }
 
@@ -32,7 +42,7 @@ std::unique_ptr<Process> ZooKeeperServer::launch() const {
   // The JVM's options make it start quickly, and leave no file outside the folder.
   return std::make_unique<Process>(std::vector<std::string>{
       "java", "-Xmx128m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-cp",
-      "/usr/share/java/zookeeper.jar", "org.apache.zookeeper.server.ZooKeeperServerMain",
+      jar, "org.apache.zookeeper.server.ZooKeeperServerMain",
       folder().write("zoo.cfg", config.str())});
 }
 
