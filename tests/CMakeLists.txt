@@ -43,6 +43,9 @@ set_property(SOURCE unit/options/options_test.cpp APPEND PROPERTY
   COMPILE_DEFINITIONS LANYARD_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_definitions(integration_tests PRIVATE
   LANYARD_WITH_ZOOKEEPER=$<BOOL:${LANYARD_WITH_ZOOKEEPER}>)
+add_dependencies(cluster_tests lanyard_cli)
+target_compile_definitions(cluster_tests PRIVATE LANYARD_PROGRAM="$<TARGET_FILE:lanyard_cli>"
+  LANYARD_WITH_ZOOKEEPER=$<BOOL:${LANYARD_WITH_ZOOKEEPER}>)
 if(LANYARD_WITH_ZOOKEEPER)
   target_link_libraries(integration_tests PRIVATE ZooKeeper::mt)
 endif()

@@ -34,7 +34,7 @@ struct Rivals {
 };
 
 TEST_CASE("a resent write does not undo a later one", "[W1]") {
-  const Store store(GENERATE(from_range(storeKinds())));
+  const Store store(GENERATE(from_range(relayableStoreKinds())));
   Options options = watchful(store.url());
   const Client other = connect(options);
   Relay relay(options.nodes.front());
@@ -59,7 +59,7 @@ TEST_CASE("a resent write does not undo a later one", "[W1]") {
 }
 
 TEST_CASE("a resent write reports what its first copy did", "[W1]") {
-  Rivals rivals(GENERATE(from_range(storeKinds())));
+  Rivals rivals(GENERATE(from_range(relayableStoreKinds())));
   rivals.relay.dropNextReply("second");
   CHECK(*rivals.ours.compareAndSet(theme, "first", "second"));
   rivals.relay.dropNextReply("theme");
@@ -68,7 +68,7 @@ TEST_CASE("a resent write reports what its first copy did", "[W1]") {
 }
 
 TEST_CASE("a delayed copy of a write does not bring a session back", "[W2]") {
-  Rivals rivals(GENERATE(from_range(storeKinds())));
+  Rivals rivals(GENERATE(from_range(relayableStoreKinds())));
   rivals.relay.holdNextRequest("delayed");
   *rivals.ours.set(theme, "delayed");
   REQUIRE(rivals.relay.holding());
@@ -91,7 +91,7 @@ TEST_CASE("a copy that arrives after its receipt has expired is refused", "[W2]"
 }
 
 TEST_CASE("a record keeps its TTL through expiry and disconnects", "[W5]") {
-  Rivals rivals(GENERATE(from_range(storeKinds())));
+  Rivals rivals(GENERATE(from_range(relayableStoreKinds())));
   std::mt19937 random(5);
   for (int round = 0; round < 150; ++round) {
     CAPTURE(round);

@@ -2,10 +2,30 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <ostream>
 #include <stdexcept>
 
 namespace lanyard::test {
+namespace {
+
+bool isCluster(StoreKind kind) {
+  return kind == StoreKind::redis_cluster || kind == StoreKind::valkey_cluster;
+}
+
+/// A Cluster takes seconds to form, so one that no Store holds is used again.
+std::shared_ptr<stack::Cluster> idleCluster(stack::Engine engine) {
+  static std::map<stack::Engine, std::shared_ptr<stack::Cluster>> kept;
+  auto& cluster = kept[engine];
+  if (cluster.use_count() != 1) {
+    // A busy machine must not cause an election.
+    cluster = std::make_shared<stack::Cluster>(stack::ClusterSettings{
+        .store = {.engine = engine}, .node_timeout = std::chrono::seconds(5)});
+  }
+  return cluster;
+}
+
+}  // namespace
 
 Client connect(const Options& options) {
   return *Client::connect(options);
@@ -48,14 +68,23 @@ std::string Observed::log() const {
 }
 
 std::ostream& operator<<(std::ostream& out, StoreKind kind) {
-  return out << std::array{"mock", "redis", "valkey"}.at(static_cast<std::size_t>(kind));
+  return out << std::array{"mock", "redis", "valkey", "redis cluster", "valkey cluster"}.at(
+             static_cast<std::size_t>(kind));
 }
 
 std::vector<StoreKind> storeKinds() {
   std::vector kinds{StoreKind::mock};
   for (const stack::Engine engine : engines()) {
-    kinds.push_back(engine == stack::Engine::redis ? StoreKind::redis : StoreKind::valkey);
+    const bool redis = engine == stack::Engine::redis;
+    kinds.push_back(redis ? StoreKind::redis : StoreKind::valkey);
+    kinds.push_back(redis ? StoreKind::redis_cluster : StoreKind::valkey_cluster);
   }
+  return kinds;
+}
+
+std::vector<StoreKind> relayableStoreKinds() {
+  auto kinds = storeKinds();
+  std::erase_if(kinds, isCluster);
   return kinds;
 }
 
@@ -66,7 +95,17 @@ Store::Store(StoreKind kind) {
     url_ = mock_->url();
     return;
   }
-  const auto engine = kind == StoreKind::redis ? stack::Engine::redis : stack::Engine::valkey;
+  const bool redis = kind == StoreKind::redis || kind == StoreKind::redis_cluster;
+  const auto engine = redis ? stack::Engine::redis : stack::Engine::valkey;
+  if (isCluster(kind)) {
+    cluster_ = idleCluster(engine);
+    for (const std::size_t primary : cluster_->primaries()) {
+      cluster_->node(primary).shell().requireAll({{"FLUSHALL"}, {"SCRIPT", "FLUSH"}});
+      primaries_.push_back(cluster_->address(primary));
+    }
+    url_ = cluster_->url();
+    return;
+  }
   server_ = std::make_unique<stack::StoreServer>(engine);
   primaries_ = {server_->address()};
   url_ = server_->url();

@@ -13,6 +13,7 @@
 
 #include "lanyard/lanyard.hpp"
 #include "lanyard/mock.hpp"
+#include "stack/cluster.hpp"
 #include "support/servers.hpp"
 
 namespace lanyard::test {
@@ -60,10 +61,13 @@ class Observed {
 };
 
 /// Each kind of store that must behave the same.
-enum class StoreKind : std::uint8_t { mock, redis, valkey };
+enum class StoreKind : std::uint8_t { mock, redis, valkey, redis_cluster, valkey_cluster };
 std::ostream& operator<<(std::ostream& out, StoreKind kind);
 std::vector<StoreKind> storeKinds();
+/// Those that a Relay can stand in front of. A Cluster tells its clients the way round one.
+std::vector<StoreKind> relayableStoreKinds();
 
+/// An empty store.
 class Store {
  public:
   explicit Store(StoreKind kind);
@@ -75,6 +79,7 @@ class Store {
  private:
   std::unique_ptr<mock::Server> mock_;
   std::unique_ptr<stack::StoreServer> server_;
+  std::shared_ptr<stack::Cluster> cluster_;
   std::vector<Address> primaries_;
   std::string url_;
 };
