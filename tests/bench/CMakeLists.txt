@@ -3,8 +3,8 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(hiredis REQUIRED IMPORTED_TARGET hiredis)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
-add_executable(bench async_gets.cpp blocking_calls.cpp lookups.cpp main.cpp measure.cpp
-                     propagation.cpp report.cpp sessions.cpp)
+add_executable(bench async_gets.cpp blocking_calls.cpp failover.cpp failover_run.cpp lookups.cpp
+                     main.cpp measure.cpp propagation.cpp report.cpp sessions.cpp)
 target_include_directories(bench PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(bench PRIVATE lanyard_stack CLI11::CLI11 PkgConfig::hiredis PkgConfig::xxhash)
 

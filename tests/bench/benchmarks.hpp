@@ -13,5 +13,7 @@ void getAsync(const Settings& settings);
 void indexOfOneMillion(const Settings& settings);
 void indexOfTenMillion(const Settings& settings);
 void propagation(const Settings& settings);
+/// Takes minutes, and prints a table of its own.
+void failover(const Settings& settings);
 
 }  // namespace lanyard::bench

@@ -18,6 +18,7 @@ struct Settings {
   std::uint64_t seed = 0;
   unsigned rounds = 5;
   double seconds = 1;
+  unsigned runs = 20;  ///< Of each fault in `failover`.
 
   [[nodiscard]] Clock::duration roundTime() const {
     return std::chrono::round<Clock::duration>(std::chrono::duration<double>(seconds));
