@@ -32,6 +32,7 @@ lanyard_add_tests(unit_tests unit)
 lanyard_add_tests(stack_tests stack)
 lanyard_add_tests(contract_tests contract)
 lanyard_add_tests(fault_tests faults)
+add_subdirectory(faults/campaign)
 
 lanyard_add_tests(mock_tests mock)
 add_dependencies(mock_tests lanyard-mock)
