@@ -134,6 +134,10 @@ std::size_t Cluster::primaryOf(std::size_t slot) {
   throw std::runtime_error("no node has slot " + to_string(slot));
 }
 
+std::size_t Cluster::primaryBeside(std::size_t member) {
+  return indexOf(view().primary_of.at(members_.at(member).id));
+}
+
 std::vector<std::size_t> Cluster::followers(const ClusterView& view, std::size_t primary) {
   std::vector<std::size_t> indexes;
   for (const auto& [id, followed] : view.primary_of) {
@@ -222,9 +226,9 @@ void Cluster::moveSlots(std::size_t first, std::size_t last, std::size_t target)
 }
 
 std::size_t Cluster::addShard() {
-  const std::size_t primary = startShard();
-  join(primary);
-  return primary;
+  const std::size_t first = startShard();
+  join(first);
+  return primaryBeside(first);
 }
 
 void Cluster::spreadOver(const std::vector<std::size_t>& keepers) {
@@ -260,7 +264,8 @@ void Cluster::rebalance() {
   spreadOver(keepers);
 }
 
-void Cluster::removeShard(std::size_t primary) {
+void Cluster::removeShard(std::size_t member) {
+  const std::size_t primary = primaryBeside(member);
   std::vector<std::size_t> keepers = primaries();
   if (std::erase(keepers, primary) > 0) spreadOver(keepers);
 

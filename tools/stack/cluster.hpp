@@ -41,6 +41,7 @@ class Cluster {
   /// As the best-informed live node sees it now. The answers can include dead nodes.
   [[nodiscard]] std::size_t primaryOf(std::size_t slot);
   [[nodiscard]] std::vector<std::size_t> replicasOf(std::size_t slot);
+  [[nodiscard]] std::size_t primaryBeside(std::size_t member);  ///< Of that node's shard.
   /// Those that have slots.
   [[nodiscard]] std::vector<std::size_t> primaries();
 
@@ -54,8 +55,8 @@ class Cluster {
   [[nodiscard]] SlotMove beginMove(std::size_t slot, std::size_t target);
   /// Starts a primary with no slots, and its replicas. Returns the primary.
   std::size_t addShard();
-  /// Gives the primary's slots to the others, has them forget its shard, and kills that.
-  void removeShard(std::size_t primary);
+  /// Gives the slots of that node's shard to the others, kills the shard and has it forgotten.
+  void removeShard(std::size_t member);
   /// Moves slots until each live primary has an equal share. This and `removeShard` use the
   /// engine's atomic migration if it has one.
   void rebalance();
