@@ -137,7 +137,7 @@ void Connection::close(const Error& cause) {
   open_ = false;
   answered_ = false;
   blocked_until_ = {};
-  output_.clear();
+  std::string().swap(output_);
   for (const Ticket& ticket : pipeline_.abandon()) caller_.onLost(node_, ticket, cause);
 }
 

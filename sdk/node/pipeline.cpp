@@ -165,9 +165,11 @@ std::vector<Ticket> Pipeline::abandon() {
   tickets.insert(tickets.end(), queued_.begin(), queued_.end());
   queued_.clear();
   expected_.clear();
+  // An outage's backlog must not set the size of these for good.
   held_.clear();
-  recycle(held_bytes_);
-  recycle(partial_reply_);
+  held_.shrink_to_fit();
+  std::string().swap(held_bytes_);
+  std::string().swap(partial_reply_);
   barriers_ = 0;
   scanner_ = resp::Scanner(limits::reply_bytes);
   return tickets;

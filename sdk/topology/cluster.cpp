@@ -140,7 +140,11 @@ void Cluster::arrangeOutsiders(RoutingTable& table) {
       vet(*node);
     }
     if (outsider->second == Outsider::harmless) {
-      node->assign({report->primary ? NodeRole::primary : NodeRole::replica});
+      // It may be given a slot, and be redirected to, before the map has it.
+      const unsigned copies =
+          options().copies != 0 ? options().copies : 1 + report->online_replicas;
+      node->assign(
+          {report->primary ? NodeRole::primary : NodeRole::replica, confirmingReplicas(copies)});
     } else if (outsider->second == Outsider::foreign && !insiders_.empty()) {
       table.conflict.emplace(
           ErrorCode::conflict,

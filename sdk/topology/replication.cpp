@@ -19,6 +19,13 @@ std::vector<Address> peersOf(const Node& node) {
   return report ? report->peers : std::vector<Address>();
 }
 
+bool sameServer(const Node& one, const Node& other) {
+  const auto& first = one.report();
+  const auto& second = other.report();
+  return &one == &other ||
+         (first && second && !first->run_id.empty() && first->run_id == second->run_id);
+}
+
 /// One node for each server, though `localhost` and `127.0.0.1` may both name it.
 std::vector<Node*> withoutAliases(const std::vector<Node*>& nodes) {
   std::vector<Node*> servers;
@@ -45,11 +52,10 @@ void Replication::arrange(RoutingTable& table) {
 
   const std::vector<Node*> nodes = roster().nodes();
   std::vector<Node*> servers = withoutAliases(nodes);
-  std::vector<Node*> claimants;
-  std::ranges::copy_if(servers, std::back_inserter(claimants),
-                       [](const Node* node) { return node->usable() && claimsPrimary(node); });
-  setAsideDeposed(claimants);
+  const std::vector<Node*> claimants = findClaimants(servers, table.conflict.has_value());
   if (claimants.size() == 1) {
+    succeeded_.insert(primary_);
+    succeeded_.erase(claimants.front()->address());
     primary_ = claimants.front()->address();
     countCopies(*claimants.front(), servers);
   }
@@ -59,8 +65,7 @@ void Replication::arrange(RoutingTable& table) {
   for (Node* node : nodes) {
     if (!node->report()) continue;
     // A primary that failed and has been succeeded must give up the calls that it holds.
-    const bool succeeded =
-        deposed_.contains(node->address()) || (!node->usable() && !claimants.empty());
+    const bool succeeded = claimants.size() == 1 && !sameServer(*node, *claimants.front());
     node->assign({claimsPrimary(node) && !succeeded ? NodeRole::primary : NodeRole::replica,
                   confirmingReplicas(copies()), servers.size() > 1});
   }
@@ -83,34 +88,32 @@ unsigned Replication::copies() const {
   return options().copies != 0 ? options().copies : most_copies_seen_;
 }
 
-/// An old primary comes back still claiming the role, and Sentinel takes seconds to tell it. Among
-/// members of one store that is no conflict, if just one has a majority of the copies.
-void Replication::setAsideDeposed(std::vector<Node*>& claimants) {
-  const auto is_member = [this](const Node* node) {
-    return members_seen_.contains(node->address());
-  };
-  const auto is_deposed = [this](const Node* node) { return deposed_.contains(node->address()); };
-  const auto has_majority = [this](const Node* node) {
-    const auto& report = node->report();
-    return node->usable() && report && report->online_replicas >= confirmingReplicas(copies());
-  };
-  std::erase_if(deposed_, [&](const Address& address) {
+std::vector<Node*> Replication::findClaimants(const std::vector<Node*>& servers, bool in_conflict) {
+  std::erase_if(succeeded_, [this](const Address& address) {
     const Node* const node = roster().find(address);
-    return node == nullptr || !claimsPrimary(node) || has_majority(node);
+    return node == nullptr || !claimsPrimary(node);
   });
+  const auto has_majority = [this](const Node& node) {
+    const auto& report = node.report();
+    return report && report->online_replicas >= confirmingReplicas(copies());
+  };
+  // An old primary comes back still claiming the role, and Sentinel takes seconds to tell it. That
+  // is no conflict if this client saw it succeeded, and the copies are with its successor.
+  const Node* const current = roster().find(primary_);
+  const auto deposed = [&](const Node& node) {
+    return current != nullptr && has_majority(*current) && !has_majority(node) &&
+           std::ranges::any_of(succeeded_, [&](const Address& address) {
+             return sameServer(node, *roster().find(address));
+           });
+  };
 
-  const auto winner = std::ranges::find_if(claimants, has_majority);
-  if (winner != claimants.end() && is_member(*winner)) {
-    for (const Node* rival : roster().nodes()) {
-      // An earlier report may be that of a frozen primary, whose successor the rival is.
-      const bool outdone = !has_majority(rival) && rival->inspectedAt() < (*winner)->inspectedAt();
-      if (outdone && claimsPrimary(rival) && is_member(rival)) deposed_.insert(rival->address());
-    }
-  } else if (!std::ranges::all_of(claimants, is_deposed)) {
-    // While the winner is merely down they stay deposed, or they would serve their old data.
-    deposed_.clear();
-  }
-  std::erase_if(claimants, is_deposed);
+  std::vector<Node*> claimants;
+  std::ranges::copy_if(servers, std::back_inserter(claimants), [&](const Node* node) {
+    // One dropped connection must not hand a conflict to the other side.
+    const bool present = node->usable() || (in_conflict && node->healthy());
+    return present && claimsPrimary(node) && !deposed(*node);
+  });
+  return claimants;
 }
 
 void Replication::countCopies(const Node& primary, const std::vector<Node*>& servers) {

@@ -21,11 +21,11 @@ class Replication final : public Layout {
   [[nodiscard]] std::set<const node::Node*> reachableFromListed() const;
   void countCopies(const node::Node& primary, const std::vector<node::Node*>& servers);
   [[nodiscard]] unsigned copies() const;
-  void setAsideDeposed(std::vector<node::Node*>& claimants);
+  std::vector<node::Node*> findClaimants(const std::vector<node::Node*>& servers, bool in_conflict);
 
   Address primary_;  // The last one known, kept while it is down.
   std::set<Address> members_seen_;
-  std::set<Address> deposed_;  // Former members that claim to be the primary, and are not.
+  std::set<Address> succeeded_;  // Earlier primaries that have yet to be seen as replicas.
   unsigned most_copies_seen_ = 1;
 };
 

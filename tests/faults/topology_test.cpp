@@ -114,6 +114,25 @@ TEST_CASE("a second primary stops writes until it is gone") {
   CHECK(eventually([&] { return client.set(theme, "light").ok(); }));
 }
 
+TEST_CASE("a dropped connection does not hand a conflict to the old primary") {
+  stack::ReplicaSet set(2, GENERATE(from_range(engines())));
+  const Client client = connect(set.url() + "?feed=false&timeout=2s");
+  *client.set(theme, "dark");
+  set.settle();
+  set.node(1).follow(std::nullopt);
+  set.node(1).shell().require({"FLUSHALL"});
+  REQUIRE(
+      eventually([&] { return statsOf(client, set.node(1).address()).role == NodeRole::primary; }));
+
+  Promise<Client::Value> read;
+  Promise<void> written;
+  client.asyncGet(theme, read.callback());
+  client.asyncSet(theme, "light", written.callback());
+  set.node(1).shell().require({"CLIENT", "KILL", "TYPE", "normal"});
+  CHECK(codeOf(read.get()) == ErrorCode::conflict);
+  CHECK(codeOf(written.get()) == ErrorCode::conflict);
+}
+
 TEST_CASE("two names of one server are no conflict") {
   const stack::StoreServer server(GENERATE(from_range(engines())));
   Options options = watchful(server.url() + ",localhost:" + std::to_string(server.address().port));

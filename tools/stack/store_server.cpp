@@ -81,7 +81,7 @@ std::string StoreServer::configuration() const {
   std::ostringstream out;
   out << "bind " << address().host << "\nport " << address().port << "\ndir "
       << configWord(folder().path().string()) << "\nappendonly yes\nsave \"\"\n"
-      << "repl-diskless-sync-delay 0\nrepl-backlog-size 64mb\n";
+      << "repl-diskless-sync-delay 0\nrepl-backlog-size 64mb\nhash-max-listpack-value 1024\n";
   writeAccounts(out, settings_);
   if (settings_.tls) writeTls(out, *settings_.tls, tlsAddress().port);
   for (const auto& line : settings_.config) out << line << '\n';
