@@ -7,7 +7,7 @@ namespace {
 
 using std::chrono::nanoseconds;
 
-/// The coarse clocks lag by a tick, 10 ms at most, and by a few when ticks come late.
+/// std::time lags by a tick, 10 ms at most, and by a few when ticks come late.
 constexpr nanoseconds coarse_lag = std::chrono::milliseconds(100);
 /// Keeps the sums below from overflowing.
 constexpr nanoseconds longest = std::chrono::years(100);
@@ -18,41 +18,42 @@ nanoseconds timeOn(clockid_t clock) {
   return std::chrono::seconds(now.tv_sec) + nanoseconds(now.tv_nsec);
 }
 
-std::int64_t coarseLimit(nanoseconds limit) {
-  return std::chrono::floor<std::chrono::seconds>(limit - coarse_lag).count();
-}
-
 }  // namespace
 
 void Freshness::extend(std::chrono::steady_clock::time_point until) noexcept {
-  // Read before `now`, so that a delay here shortens the limits and never lengthens them.
+  // Read before `now`, so that a delay here shortens the limit and never lengthens it.
   const nanoseconds boot = timeOn(CLOCK_BOOTTIME);
-  const nanoseconds wall = timeOn(CLOCK_REALTIME);
   const nanoseconds now = timeOn(CLOCK_MONOTONIC);
   const nanoseconds left =
       std::clamp<nanoseconds>(until.time_since_epoch(), now, now + longest) - now;
 
   boot_limit_.store((boot + left).count(), std::memory_order_release);
-  wall_limit_seconds_.store(coarseLimit(wall + left), std::memory_order_release);
   monotonic_limit_.store((now + left).count(), std::memory_order_release);
-  coarse_limit_seconds_.store(coarseLimit(now + left), std::memory_order_release);
+  review();
+}
+
+void Freshness::review() noexcept {
+  const auto second = static_cast<std::uint64_t>(std::time(nullptr));
+  const auto safe = holdsFor(std::chrono::seconds(safe_seconds) + coarse_lag) ? second : no_second;
+  // A store would take the cache line from every reader.
+  if (safe_second_.load() != safe) safe_second_.store(safe);
 }
 
 void Freshness::end() noexcept {
   monotonic_limit_.store(passed);
-  coarse_limit_seconds_.store(passed);
+  safe_second_.store(no_second);
 }
 
 void Freshness::copy(const Freshness& other) noexcept {
-  coarse_limit_seconds_ = other.coarse_limit_seconds_.load();
-  wall_limit_seconds_ = other.wall_limit_seconds_.load();
+  safe_second_ = other.safe_second_.load();
   monotonic_limit_ = other.monotonic_limit_.load();
   boot_limit_ = other.boot_limit_.load();
 }
 
-bool Freshness::holdsPrecisely() const noexcept {
-  return timeOn(CLOCK_MONOTONIC).count() < monotonic_limit_.load(std::memory_order_acquire) &&
-         timeOn(CLOCK_BOOTTIME).count() < boot_limit_.load(std::memory_order_acquire);
+bool Freshness::holdsFor(nanoseconds longer) const noexcept {
+  return (timeOn(CLOCK_MONOTONIC) + longer).count() <
+             monotonic_limit_.load(std::memory_order_acquire) &&
+         (timeOn(CLOCK_BOOTTIME) + longer).count() < boot_limit_.load(std::memory_order_acquire);
 }
 
 }  // namespace lanyard::index

@@ -99,6 +99,10 @@ void Index::retire(View* view) noexcept {
 }
 
 void Index::maintain() {
+  {
+    const std::lock_guard lock(write_mutex_.get());
+    view_.load()->freshness.review();
+  }
   const std::unique_lock merging(merge_mutex_.get(), std::try_to_lock);
   if (!merging.owns_lock()) return;
   if (mergeIsDue()) {

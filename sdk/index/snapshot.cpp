@@ -1,6 +1,7 @@
 #include "index/snapshot.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 #include <span>
 #include <stdexcept>
@@ -8,7 +9,7 @@
 namespace lanyard::index {
 namespace {
 
-constexpr std::size_t records_per_bucket = 8;
+constexpr std::size_t records_per_bucket = 64;
 constexpr std::size_t sample_size = 256;
 
 PageArray<Entry> merged(const Snapshot& previous, Sorter& added, Stamp horizon, Stamp& pruned) {

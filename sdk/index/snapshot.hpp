@@ -1,8 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 
 #include "index/digest.hpp"
 #include "index/entry.hpp"
@@ -20,11 +20,18 @@ class Snapshot {
 
   template <typename Visit>
   void find(std::uint64_t digest, Visit&& visit) const {
-    const std::size_t bucket = scaled(digest, directory_.size() - 1);
-    const std::size_t end = directory_[bucket + 1];
-    for (std::size_t at = directory_[bucket]; at < end; ++at) {
-      if (entries_[at].digest == digest) visit(entries_[at]);
-    }
+    // Digests are evenly spread, so a guess within the bucket is seldom a cache line off. That
+    // lets the directory be small enough to stay in the cache.
+    const std::size_t buckets = directory_.size() - 1;
+    const std::size_t bucket = scaled(digest, buckets);
+    const Entry* const first = begin() + directory_[bucket];
+    const Entry* const last = begin() + directory_[bucket + 1];
+    const Entry* at = first + scaled(digest * buckets, static_cast<std::size_t>(last - first));
+    __builtin_prefetch(at - std::min<std::ptrdiff_t>(at - first, entries_per_line));
+    __builtin_prefetch(at + std::min<std::ptrdiff_t>(last - at, entries_per_line));
+    while (at != last && at->digest < digest) ++at;
+    while (at != first && at[-1].digest >= digest) --at;
+    for (; at != last && at->digest == digest; ++at) visit(*at);
   }
 
   [[nodiscard]] const Entry* begin() const noexcept { return entries_.begin(); }
@@ -38,6 +45,8 @@ class Snapshot {
   [[nodiscard]] std::size_t countBehind(Stamp horizon) const noexcept;
 
  private:
+  static constexpr std::ptrdiff_t entries_per_line = 4;
+
   Stamp pruned_up_to_ = before_all_stamps;
   PageArray<Entry> entries_;
   /// Where each of many equal ranges of digests starts, and where the last one ends.
