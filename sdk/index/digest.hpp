@@ -23,7 +23,9 @@ class Digester {
  public:
   explicit Digester(DigestKey key) noexcept
       : start_{key.low ^ 0x736f6d6570736575U, key.high ^ 0x646f72616e646f6dU,
-               key.low ^ 0x6c7967656e657261U, key.high ^ 0x7465646279746573U} {}
+               key.low ^ 0x6c7967656e657261U, key.high ^ 0x7465646279746573U} {
+    start_.beginRound();
+  }
 
   [[nodiscard, gnu::always_inline]] std::uint64_t operator()(std::string_view id) const noexcept {
     State state = start_;
@@ -32,9 +34,11 @@ class Digester {
     }
     state.absorb(tail(id) | std::uint64_t{id.size()} << 56U);
     state.v2 ^= 0xffU;
-    state.round();
-    state.round();
-    state.round();
+    state.endRound();
+    state.beginRound();
+    state.endRound();
+    state.beginRound();
+    state.endRound();
     return state.v0 ^ state.v1 ^ state.v2 ^ state.v3;
   }
 
@@ -42,12 +46,17 @@ class Digester {
   struct State {
     std::uint64_t v0, v1, v2, v3;
 
-    [[gnu::always_inline]] void round() noexcept {
+    /// The part of a round that does not depend on its word, so the first is done only once.
+    [[gnu::always_inline]] void beginRound() noexcept {
       v0 += v1;
-      v2 += v3;
       v1 = std::rotl(v1, 13) ^ v0;
+      v0 = std::rotl(v0, 32);
+    }
+
+    [[gnu::always_inline]] void endRound() noexcept {
+      v2 += v3;
       v3 = std::rotl(v3, 16) ^ v2;
-      v0 = std::rotl(v0, 32) + v3;
+      v0 += v3;
       v2 += v1;
       v1 = std::rotl(v1, 17) ^ v2;
       v3 = std::rotl(v3, 21) ^ v0;
@@ -56,8 +65,9 @@ class Digester {
 
     [[gnu::always_inline]] void absorb(std::uint64_t word) noexcept {
       v3 ^= word;
-      round();
+      endRound();
       v0 ^= word;
+      beginRound();
     }
   };
 

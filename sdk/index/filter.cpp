@@ -7,12 +7,17 @@ namespace {
 
 constexpr int bits_per_pattern = 5;
 constexpr std::size_t least_words = 512;
-constexpr std::size_t most_roomy_words = (std::size_t{4} << 20U) / sizeof(std::uint64_t);
+constexpr std::size_t huge_page_words = (std::size_t{2} << 20U) / sizeof(std::uint64_t);
 
 /// 16 bits a record let 0.5% of other digests through. Once the filter strains the processor's
-/// cache, it is cheaper to let 1.4% through with 11 bits.
+/// cache, it is cheaper to let 1.4% through with 11 bits. Every lookup reads it, so it is sized in
+/// whole huge pages where that changes it little.
 std::size_t wordsFor(std::size_t records) {
-  return std::max(std::clamp(records / 4, least_words, most_roomy_words), records / 6);
+  const std::size_t words =
+      std::max(std::clamp(records / 4, least_words, 2 * huge_page_words), records / 6);
+  const std::size_t in_huge_pages =
+      (words + huge_page_words / 5) / huge_page_words * huge_page_words;
+  return in_huge_pages >= words - words / 5 ? in_huge_pages : words;
 }
 
 constexpr std::array<std::uint64_t, 256> randomPatterns() {

@@ -27,12 +27,14 @@ class Freshness {
   /// Takes over the deadline. Nobody else may be using this object yet.
   void copy(const Freshness& other) noexcept;
 
-  [[nodiscard, gnu::always_inline]] bool holds() const noexcept {
-    const auto second = static_cast<std::uint64_t>(std::time(nullptr));
-    if (second - safe_second_.load(std::memory_order_acquire) < safe_seconds) [[likely]] {
-      return true;
-    }
-    return holdsFor({});
+  [[nodiscard]] bool holds() const noexcept {
+    return surelyHoldsAt(std::time(nullptr)) || holdsFor({});
+  }
+
+  /// False says nothing.
+  [[nodiscard]] bool surelyHoldsAt(std::time_t second) const noexcept {
+    return static_cast<std::uint64_t>(second) - safe_second_.load(std::memory_order_acquire) <
+           safe_seconds;
   }
 
  private:

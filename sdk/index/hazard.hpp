@@ -31,25 +31,35 @@ void takeSlot();
 /// std::nullopt if that cannot be told yet.
 std::optional<std::vector<const void*>> objectsInUse();
 
+/// Names the published object, until `release`. Null if that would take more than a store.
+template <typename T>
+[[gnu::always_inline]] inline const T* nameCheaply(const std::atomic<T*>& published) noexcept {
+  Slot* const slot = own_slot;
+  if (slot == nullptr) [[unlikely]]
+    return nullptr;
+  const T* const object = published.load(std::memory_order_relaxed);
+  slot->object.store(object, std::memory_order_release);
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  const bool safe = !readers_fence.load(std::memory_order_relaxed) && published.load() == object;
+  return safe ? object : nullptr;
+}
+
+inline void release() noexcept {
+  own_slot->object.store(nullptr, std::memory_order_release);
+}
+
 /// Keeps the published object alive. A thread may hold one Guard at a time.
 template <typename T>
 class Guard {
  public:
   [[gnu::always_inline]] explicit Guard(const std::atomic<T*>& published)
-      : object_(published.load(std::memory_order_relaxed)) {
-    if (Slot* const slot = own_slot) [[likely]] {
-      slot->object.store(object_, std::memory_order_release);
-      std::atomic_signal_fence(std::memory_order_seq_cst);
-      if (!readers_fence.load(std::memory_order_relaxed) && published.load() == object_)
-          [[likely]] {
-        return;
-      }
-    }
-    object_ = nameWithFence(published);
+      : object_(nameCheaply(published)) {
+    if (object_ == nullptr) [[unlikely]]
+      object_ = nameWithFence(published);
   }
   Guard(const Guard&) = delete;
   Guard& operator=(const Guard&) = delete;
-  [[gnu::always_inline]] ~Guard() { own_slot->object.store(nullptr, std::memory_order_release); }
+  [[gnu::always_inline]] ~Guard() { release(); }
 
   const T& operator*() const noexcept { return *object_; }
   const T* operator->() const noexcept { return object_; }

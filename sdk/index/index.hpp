@@ -63,6 +63,8 @@ class Index {
   template <typename Answer>
   Result<Answer> answer(const Token& token) const;
 
+  Result<bool> answerInFull(std::string_view uid, Stamp issued_at) const;
+
   // These need write_mutex_.
   void insert(const Entry& entry);
   void appendOverlay(std::size_t slots);

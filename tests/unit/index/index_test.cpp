@@ -166,16 +166,16 @@ TEST_CASE_METHOD(IndexFixture, "At rest a record takes at most 19 bytes, until i
   load(index, logouts(0, 100'000));
   CHECK(index.bytes() <= 19 * index.records());
 
-  index.add(logouts(100'000, 103'000));
+  index.add(logouts(100'000, 106'000));
   index.maintain();
   CHECK(index.bytes() > 19 * index.records());
   for (int call = 0; call < 5; ++call) index.maintain();
-  CHECK(index.records() == 103'000);
+  CHECK(index.records() == 106'000);
   CHECK(index.bytes() <= 19 * index.records());
 
   vouch(100);
   index.maintain();
-  CHECK(index.records() == 103'000);
+  CHECK(index.records() == 106'000);
   vouch(50'000);
   index.maintain();
   CHECK(index.records() == 53'000);
