@@ -1,1 +1,1 @@
-target_sources(lanyard PRIVATE loop.cpp reactor.cpp resolver.cpp stream.cpp tls.cpp waiters.cpp)
+target_sources(lanyard PRIVATE loop.cpp reactor.cpp resolver.cpp stream.cpp tls.cpp waiters.cpp yielding.cpp)

@@ -67,7 +67,7 @@ bool Loop::onCallbackThread() const {
   return loop_of_this_thread == this;
 }
 
-void Loop::await(Job& job) {
+void Loop::await(Job& job, Yielding* yielding) {
   Waiter waiter;
   job.waiter_ = &waiter;
   std::unique_lock lock(mutex_);
@@ -76,6 +76,7 @@ void Loop::await(Job& job) {
     waiter.seat = seats_taken_++;
     inbox_waiter_ = &waiter;
     wakeDriver(lock);
+    if (yielding != nullptr) yielding->yieldFor(waiter);
     if (waiters_.wait(waiter) == Waiter::Signal::done) return;
   } else {
     lock.unlock();

@@ -12,6 +12,7 @@
 #include "base/clock.hpp"
 #include "io/reactor.hpp"
 #include "io/waiters.hpp"
+#include "io/yielding.hpp"
 #include "lanyard/monitoring.hpp"
 
 namespace lanyard::io {
@@ -54,7 +55,7 @@ class Loop {
   void stop();
 
   /// Returns when the job has finished.
-  void await(Job& job);
+  void await(Job& job, Yielding* yielding = nullptr);
   /// Takes the job, unless the loop has stopped.
   bool submit(std::unique_ptr<Job>& job);
   /// From any thread: runs the task on the loop.

@@ -60,7 +60,10 @@ void Pool::discharge(const Call& call) {
 
 void Pool::await(Call& call) {
   admit(call);
-  engine_->loop().await(call);
+  // Apart, because a write that waits for replicas takes much longer than a read.
+  thread_local io::Yielding for_reads;
+  thread_local io::Yielding for_writes;
+  engine_->loop().await(call, call.request.writes() ? &for_writes : &for_reads);
   discharge(call);
 }
 
