@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 #include <map>
+#include <utility>
 
 namespace lanyard::topology {
 namespace {
@@ -70,6 +71,7 @@ void Replication::arrange(RoutingTable& table) {
                   confirmingReplicas(copies()), servers.size() > 1});
   }
 
+  table.one_key_space = true;
   table.conflict.reset();
   if (claimants.size() > 1) {
     table.conflict.emplace(ErrorCode::conflict,
@@ -98,8 +100,17 @@ std::vector<Node*> Replication::findClaimants(const std::vector<Node*>& servers,
     return report && report->online_replicas >= confirmingReplicas(copies());
   };
   // An old primary comes back still claiming the role, and Sentinel takes seconds to tell it. That
-  // is no conflict if this client saw it succeeded, and the copies are with its successor.
-  const Node* const current = roster().find(primary_);
+  // is no conflict if the copies are with its successor. The reverse is one: a node that has just
+  // been promoted is about to be given them.
+  const Node* current = roster().find(primary_);
+  for (const Node* node : servers) {
+    if (current != nullptr && !has_majority(*current) && node->usable() && claimsPrimary(node) &&
+        has_majority(*node) && members_seen_.contains(node->address()) &&
+        !succeeded_.contains(node->address())) {
+      succeeded_.insert(std::exchange(primary_, node->address()));
+      current = node;
+    }
+  }
   const auto deposed = [&](const Node& node) {
     return current != nullptr && has_majority(*current) && !has_majority(node) &&
            std::ranges::any_of(succeeded_, [&](const Address& address) {

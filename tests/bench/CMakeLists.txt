@@ -14,8 +14,11 @@ target_link_libraries(bench_probe PRIVATE lanyard)
 
 # Boost.Redis needs a newer Boost than the library does, so it gets a program to itself.
 add_executable(bench_boost_redis boost_redis.cpp)
-target_include_directories(bench_boost_redis SYSTEM PRIVATE
-                           ${PROJECT_SOURCE_DIR}/build/deps/boost/include)
+set(newer_boost ${PROJECT_SOURCE_DIR}/build/deps/boost/include)
+if(EXISTS ${newer_boost}/boost/redis.hpp)
+  target_include_directories(bench_boost_redis SYSTEM PRIVATE ${newer_boost})
+  target_compile_definitions(bench_boost_redis PRIVATE LANYARD_HAVE_BOOST_REDIS)
+endif()
 target_link_libraries(bench_boost_redis PRIVATE OpenSSL::SSL Threads::Threads)
 
 add_dependencies(bench bench_probe bench_boost_redis)

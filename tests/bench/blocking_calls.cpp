@@ -9,6 +9,9 @@
 namespace lanyard::bench {
 namespace {
 
+// The server frees each write's receipt within this time, and that work is Lanyard's too.
+constexpr std::chrono::seconds receipt_life{8};
+
 struct Comparison {
   Sample lanyard;
   Sample peer;
@@ -19,9 +22,10 @@ Comparison compare(const Settings& settings, Load load, const std::string& url,
                    const Address& primary) {
   const Client client = *Client::connect(url);
   const auto sessions = storeSessions(settings.seed, client, primary);
-  const auto medians =
-      interleave(settings, {blockingCalls<LanyardStore>(settings, sessions, load, client),
-                            blockingCalls<PeerStore>(settings, sessions, load, primary)});
+  const Contender lanyard = blockingCalls<LanyardStore>(settings, sessions, load, client);
+  const Contender peer = blockingCalls<PeerStore>(settings, sessions, load, primary);
+  const auto medians = load.percent_sets == 0 ? interleave(settings, {lanyard, peer})
+                                              : surround(settings, lanyard, peer, receipt_life);
   return {medians[0], medians[1]};
 }
 

@@ -2,7 +2,7 @@
 
 #include <iostream>
 
-#if __has_include(<boost/redis.hpp>)
+#ifdef LANYARD_HAVE_BOOST_REDIS
 
 #include <boost/asio/io_context.hpp>
 #include <boost/redis/connection.hpp>
@@ -97,7 +97,7 @@ int main(int argc, char** argv) try {
 #else
 
 int main() {
-  std::cerr << "Built without Boost.Redis. Install micromamba, remove build/release and run "
+  std::cerr << "Built without Boost.Redis. Install micromamba and run "
                "scripts/bench again.\n";
   return 1;
 }

@@ -15,6 +15,10 @@ double medianOf(const std::vector<Sample>& samples, double Sample::* figure) {
   return percentile(values, 0.5);
 }
 
+Sample medianOf(const std::vector<Sample>& rounds) {
+  return {medianOf(rounds, &Sample::per_second), medianOf(rounds, &Sample::p99_micros)};
+}
+
 /// How many microseconds each call took.
 std::vector<double> repeatUntil(Clock::time_point end, const std::function<void()>& step) {
   std::vector<double> latencies;
@@ -39,11 +43,23 @@ std::vector<Sample> interleave(const Settings& settings, const std::vector<Conte
     }
   }
   std::vector<Sample> medians;
-  for (const auto& rounds : samples) {
-    medians.push_back(
-        {medianOf(rounds, &Sample::per_second), medianOf(rounds, &Sample::p99_micros)});
-  }
+  for (const auto& rounds : samples) medians.push_back(medianOf(rounds));
   return medians;
+}
+
+std::vector<Sample> surround(const Settings& settings, const Contender& inner,
+                             const Contender& outer, Clock::duration aftermath) {
+  std::vector<Sample> inner_rounds;
+  std::vector<Sample> outer_rounds;
+  const auto runOuterUntil = [&](std::size_t rounds) {
+    for (const auto end = Clock::now() + aftermath; Clock::now() < end;) outer();
+    while (outer_rounds.size() < rounds) outer_rounds.push_back(outer());
+  };
+  runOuterUntil(settings.rounds / 2);
+  for (const auto end = Clock::now() + aftermath; Clock::now() < end;) inner();
+  while (inner_rounds.size() < settings.rounds) inner_rounds.push_back(inner());
+  runOuterUntil(settings.rounds);
+  return {medianOf(inner_rounds), medianOf(outer_rounds)};
 }
 
 Sample repeatOnThreads(const Settings& settings, const std::vector<std::function<void()>>& steps) {

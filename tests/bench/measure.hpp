@@ -37,6 +37,11 @@ using Contender = std::function<Sample()>;
 /// that a change in the machine's load falls on all alike.
 std::vector<Sample> interleave(const Settings& settings, const std::vector<Contender>& contenders);
 
+/// For an `inner` contender that leaves the server work for later. It is measured in one stretch,
+/// once it has run for `aftermath`; `outer` is measured before it, and as long after it.
+std::vector<Sample> surround(const Settings& settings, const Contender& inner,
+                             const Contender& outer, Clock::duration aftermath);
+
 /// Calls each step over and over, on a thread of its own, for one round.
 Sample repeatOnThreads(const Settings& settings, const std::vector<std::function<void()>>& steps);
 
