@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "base/clock.hpp"
 #include "io/loop.hpp"
@@ -42,7 +44,10 @@ struct Call : io::Job {
   bool maybe_applied = false;  // A copy went unanswered or unconfirmed.
   bool out_of_line = false;    // It, or an earlier write, has to be sent again.
   std::chrono::milliseconds receipt_expiry{};
-  Call* earlier = nullptr;  // The unfinished writes that share its receipt prefix.
+  bool sealed = false;    // It has been sent, so it takes no more riders.
+  std::string_view line;  // Writes in one line keep their order, and can share a script call.
+  std::vector<Call*> riders;
+  Call* earlier = nullptr;  // The unfinished writes in its line.
   Call* later = nullptr;
 };
 

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "node/refusal.hpp"
 #include "options/duration.hpp"
+#include "pool/riders.hpp"
 #include "pool/testimony.hpp"
 #include "pool/wire.hpp"
 
@@ -45,6 +46,12 @@ void Dispatcher::start(Call& call) {
     ++counts_.failed_calls;
     loop_.finish(call);
     return;
+  }
+  if (call.request.access == Access::write_once) {
+    if (!survey_.table().one_key_space) call.line = call.request.receipt_prefix;
+    Call* const last = ledger_.lastInLineOf(call);
+    if (last != nullptr && canRide(*last, call, options_.timeout))
+      return ledger_.addRider(*last, call);
   }
   ledger_.add(call);
   route(call);
@@ -108,7 +115,7 @@ bool Dispatcher::encode(Node& node, const node::Ticket& ticket, std::string& out
     if (!call->maybe_applied) {
       call->receipt_expiry = node.serverTimeAt(call->deadline) + receipt_margin;
     }
-    call->on_the_wire = true;
+    call->on_the_wire = call->sealed = true;
   }
   appendCall(*call, writer_id_, out);
   return true;
@@ -227,8 +234,19 @@ void Dispatcher::setBack(Call& call, Error cause) {
 void Dispatcher::succeed(Call& call, resp::Frame reply) {
   call.reply = reply.bytes();
   call.error.reset();
+  if (!call.riders.empty()) shareOutReply(call);
+  finish(call);
+}
+
+void Dispatcher::finish(Call& call) {
+  const auto end = [this](Call& ended) {
+    if (ended.error) ++counts_.failed_calls;
+    loop_.finish(ended);
+  };
   ledger_.remove(call);
-  loop_.finish(call);
+  const std::vector<Call*> riders = std::move(call.riders);
+  end(call);
+  for (Call* rider : riders) end(*rider);
 }
 
 void Dispatcher::fail(Call& call, Error error) {
@@ -238,10 +256,9 @@ void Dispatcher::fail(Call& call, Error error) {
   } else if (call.request.access == Access::write_once) {
     error.message += "; the write was not applied";
   }
+  for (Call* rider : call.riders) rider->error = std::make_unique<Error>(error);
   call.error = std::make_unique<Error>(std::move(error));
-  ++counts_.failed_calls;
-  ledger_.remove(call);
-  loop_.finish(call);
+  finish(call);
 }
 
 void Dispatcher::expire(Instant now) {

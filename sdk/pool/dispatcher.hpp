@@ -48,6 +48,7 @@ class Dispatcher final : public node::Caller {
   void setBack(Call& call, Error cause);
   void succeed(Call& call, resp::Frame reply);
   void fail(Call& call, Error error);
+  void finish(Call& call);
   [[nodiscard]] Error whyExpired(const Call& call) const;
 
   const Options& options_;

@@ -17,10 +17,15 @@ void Ledger::add(Call& call) {
   }
 }
 
+void Ledger::addRider(Call& carrier, Call& rider) {
+  carrier.riders.push_back(&rider);
+  ++size_;
+}
+
 void Ledger::remove(Call& call) {
   unpark(call);
   calls_[call.id - first_id_] = nullptr;
-  --size_;
+  size_ -= 1 + call.riders.size();
   for (; !calls_.empty() && calls_.front() == nullptr; ++first_id_) calls_.pop_front();
 
   if (call.request.access != Access::write_once) return;

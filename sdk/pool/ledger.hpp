@@ -17,7 +17,14 @@ class Ledger {
  public:
   /// Gives the call its id, and links a write to the one before it.
   void add(Call& call);
+  /// Its riders go with it.
   void remove(Call& call);
+  /// The latest unfinished write in this one's line, or null.
+  [[nodiscard]] Call* lastInLineOf(Call& write) const {
+    const auto last = last_writes_.find(&write);
+    return last == last_writes_.end() ? nullptr : *last;
+  }
+  void addRider(Call& carrier, Call& rider);
 
   /// Null once the call has ended.
   [[nodiscard]] Call* find(std::uint64_t id) const {
@@ -33,13 +40,11 @@ class Ledger {
   void unpark(Call& call);
 
  private:
-  struct ByReceiptPrefix {
+  struct ByLine {
     std::size_t operator()(const Call* call) const {
-      return std::hash<std::string>()(call->request.receipt_prefix);
+      return std::hash<std::string_view>()(call->line);
     }
-    bool operator()(const Call* one, const Call* other) const {
-      return one->request.receipt_prefix == other->request.receipt_prefix;
-    }
+    bool operator()(const Call* one, const Call* other) const { return one->line == other->line; }
   };
 
   void replaceLastWrite(Call& last, Call* replacement);
@@ -47,7 +52,7 @@ class Ledger {
   std::deque<Call*> calls_;
   std::uint64_t first_id_ = 1;
   std::size_t size_ = 0;
-  std::unordered_set<Call*, ByReceiptPrefix, ByReceiptPrefix> last_writes_;
+  std::unordered_set<Call*, ByLine, ByLine> last_writes_;
   std::map<Instant, std::vector<std::uint64_t>> parked_;
   std::size_t parked_count_ = 0;
 };

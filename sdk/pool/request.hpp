@@ -58,6 +58,9 @@ struct Request {
   /// For write_once: how its receipt's key starts, hash tag included. Writes that share this take
   /// effect in the order in which they were made.
   std::string receipt_prefix;
+  /// Its script also takes several requests at once, keys after keys and arguments after arguments,
+  /// and answers as riders.hpp expects.
+  bool shareable = false;
 };
 
 /// A request, or why it cannot be made, and how to read its reply.

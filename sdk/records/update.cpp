@@ -13,6 +13,9 @@ namespace {
 
 using Kind = Step::Kind;
 
+// Larger updates gain nothing from sharing a script call.
+constexpr std::size_t largest_shared_bytes = 4096;
+constexpr std::size_t most_shared_steps = 16;
 constexpr std::size_t framing_per_step = 32;
 constexpr std::size_t usual_keys_bytes = 192;
 
@@ -102,6 +105,9 @@ Result<pool::Request> updateRequest(std::string_view key_prefix, RecordId record
     if (hasKey(step.kind)) request.addWord(step.key);
     if (hasValue(step.kind)) request.addWord(step.value);
   }
+  request.shareable = size <= largest_shared_bytes &&
+                      !letters.ends_with(static_cast<char>(Kind::get)) &&
+                      steps.size() <= most_shared_steps;
   return request;
 }
 

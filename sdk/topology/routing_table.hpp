@@ -38,6 +38,8 @@ struct RoutingTable {
   std::vector<Shard> shards;
   /// Empty when the first shard has every slot.
   std::vector<std::uint16_t> shard_of_slot;
+  /// One script may touch any keys. Not so in a Cluster, nor behind fronts, which may be of one.
+  bool one_key_space = false;
   /// Why the nodes do not form one store, if they do not.
   std::optional<Error> conflict;
   /// Why there are no shards though nodes answer.

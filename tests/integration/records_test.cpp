@@ -1,3 +1,4 @@
+#include <array>
 #include <atomic>
 #include <map>
 #include <random>
@@ -5,6 +6,7 @@
 
 #include "support/catch.hpp"
 #include "support/clients.hpp"
+#include "support/relay.hpp"
 
 namespace lanyard::test {
 namespace {
@@ -292,6 +294,36 @@ TEST_CASE("slow callbacks do not keep other async calls from the store") {
   CHECK(eventually([&] { return server.keyCount() > 0; }, 1900ms));
   slow = false;
   CHECK(written.get().ok());
+}
+
+TEST_CASE("writes that share a script call each get their own outcome, once") {
+  const stack::StoreServer server(GENERATE(from_range(engines())));
+  Relay relay(server.address());
+  const Client client = connect(relay.url() + "?feed=false&timeout=1m");
+  *client.set(theme, "dark");
+  server.shell().require({"SET", "lanyard:v1:{broken}:r:blog", "not a hash"});
+  relay.dropNextReply("broken");
+
+  // Made on the callback thread, so that all are queued before any is sent.
+  std::array<Promise<bool>, 5> results;
+  client.asyncGet(theme, [&](const auto&) {
+    client.asyncCompareAndSet(theme, "dark", "light", 1h, results[0].callback());
+    client.asyncReplace({"bob", "blog", "theme"}, "x", results[1].callback());
+    client.asyncReplace({"broken", "blog", "theme"}, "x", results[2].callback());
+    client.asyncUpdate(blog, Changes().expectRecord().expect("a", {}).set("a", "1").remove("b"), 2h,
+                       results[3].callback());
+    client.asyncCompareAndSet({"bob", "blog", "theme"}, std::nullopt, "new", results[4].callback());
+  });
+  CHECK(*results[0].get());
+  CHECK_FALSE(*results[1].get());
+  CHECK(contains(results[2].get().error().message, "WRONGTYPE"));
+  CHECK(*results[3].get());
+  CHECK(*results[4].get());
+  CHECK(relay.droppedReplies() == 1);
+  CHECK(server.call({"KEYS", "*:w:*"}).frame().elements().size() == 2);
+  CHECK(*client.getRecord(blog) == Record{{"a", "1"}, {"theme", "light"}});
+  CHECK(client.timeToLive(blog)->value() > 1h);
+  CHECK(*client.timeToLive({"bob", "blog"}) == permanent);
 }
 
 }  // namespace
