@@ -3,6 +3,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstddef>
+#include <ctime>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -10,13 +11,14 @@
 #include "index/digest.hpp"
 #include "index/entry.hpp"
 #include "index/fork.hpp"
+#include "index/hazard.hpp"
 #include "index/sorter.hpp"
+#include "index/view.hpp"
+#include "lanyard/limits.hpp"
 #include "lanyard/result.hpp"
 #include "lanyard/revocation.hpp"
 
 namespace lanyard::index {
-
-struct View;
 
 /// The revocations of the recent window, in memory. Every method is thread-safe, and the index
 /// stays usable in the child of a fork. Lookups take no lock, allocate nothing and write no cache
@@ -87,6 +89,24 @@ class Index {
   unsigned quiet_calls_ = 0;                        // Guarded by write_mutex_.
   ForkSafeMutex merge_mutex_;                       // Taken before write_mutex_.
 };
+
+inline Result<bool> Index::isRevoked(std::string_view uid, Stamp issued_at) const {
+  // Nearly every lookup is for a user whom the filter has never seen. Settling just that case
+  // first keeps it free of spills and calls.
+  const std::time_t second = std::time(nullptr);
+  if (!uid.empty() && uid.size() <= limits::id_bytes) [[likely]] {
+    const std::uint64_t digest = digester_(uid);
+    if (const View* const view = hazard::nameCheaply(view_)) [[likely]] {
+      const bool valid = view->freshness.surelyHoldsAt(second) &&
+                         issued_at > view->horizon.load(std::memory_order_acquire) &&
+                         !view->filter.mayContain(digest);
+      hazard::release();
+      if (valid) [[likely]]
+        return false;
+    }
+  }
+  return answerInFull(uid, issued_at);
+}
 
 /// Adds many entries at a lower cost than Index::add, for a start or a rescan. For one thread at a
 /// time; the index stays in full use meanwhile. Dropping an unfinished loader changes nothing.

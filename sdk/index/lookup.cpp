@@ -86,25 +86,7 @@ template <typename Answer>
   }
 }
 
-Result<bool> Index::isRevoked(std::string_view uid, Stamp issued_at) const {
-  // Nearly every lookup is for a user whom the filter has never seen. Settling just that case
-  // first keeps it free of spills and calls.
-  const std::time_t second = std::time(nullptr);
-  if (!uid.empty() && uid.size() <= limits::id_bytes) [[likely]] {
-    const std::uint64_t digest = digester_(uid);
-    if (const View* const view = hazard::nameCheaply(view_)) [[likely]] {
-      const bool valid = view->freshness.surelyHoldsAt(second) &&
-                         issued_at > view->horizon.load(std::memory_order_acquire) &&
-                         !view->filter.mayContain(digest);
-      hazard::release();
-      if (valid) [[likely]]
-        return false;
-    }
-  }
-  return answerInFull(uid, issued_at);
-}
-
-[[gnu::noinline]] Result<bool> Index::answerInFull(std::string_view uid, Stamp issued_at) const {
+Result<bool> Index::answerInFull(std::string_view uid, Stamp issued_at) const {
   return answer<bool>({.uid = uid, .issued_at = issued_at, .checked_at = issued_at});
 }
 

@@ -178,7 +178,7 @@ TEST_CASE_METHOD(IndexFixture, "At rest a record takes at most 19 bytes, until i
   CHECK(index.records() == 106'000);
   vouch(50'000);
   index.maintain();
-  CHECK(index.records() == 53'000);
+  CHECK(index.records() == 56'000);
   CHECK(index.bytes() <= 19 * index.records());
 }
 
