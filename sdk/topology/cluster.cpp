@@ -47,10 +47,19 @@ void Cluster::refresh(Instant now) {
   Node* const informant = pickInformant(now);
   if (informant == nullptr) return;
   asked_at_ = now;
-  askForMap(*informant, [this, question = ++questions_](std::optional<ClusterMap> map) {
+  const auto answered = [this, question = ++questions_] {
     if (question == questions_) asked_at_.reset();
-    // A slow answer is still taken, or a distant Cluster would never be mapped.
-    if (map) adopt(*std::move(map));
+  };
+  // During an election this runs many times a second, so it first asks only whether anything has
+  // changed. A slow answer is still taken, or a distant Cluster would never be mapped.
+  informant->ask({"CLUSTER", "SLOTS"}, [=, this](const Result<resp::Frame>& slots) {
+    const bool recent = adopted_at_ && Clock::now() - *adopted_at_ < gossip_time;
+    if (!slots.ok() || (recent && slots->bytes() == slots_reply_)) return answered();
+    askForMap(*informant,
+              [=, this, reply = std::string(slots->bytes())](std::optional<ClusterMap> map) {
+                answered();
+                if (map && adopt(*std::move(map))) slots_reply_ = reply;
+              });
   });
 }
 
@@ -68,19 +77,36 @@ Node* Cluster::pickInformant(Instant now) {
   prefer([&](Node* node) {
     return node->failures() == 0 || now - node->failedAt() > distrust_after_failure;
   });
+  // The replicas of a sick primary hear of its successor first, and asking them spares the rest.
+  prefer([&](Node* node) {
+    const Node* const primary = primaryOf(*node);
+    return primary != nullptr && (!primary->usable() || primary->silence(now) > patience_for_map);
+  });
   return nodes.empty() ? nullptr : nodes[questions_ % nodes.size()];
 }
 
-void Cluster::adopt(ClusterMap map) {
+const Node* Cluster::primaryOf(const Node& replica) const {
+  for (const auto& [id, member] : map_.members) {
+    if (member.address != replica.address()) continue;
+    const auto primary = map_.members.find(member.primary_id);
+    if (primary == map_.members.end()) continue;
+    if (const auto& address = primary->second.address) return roster().find(*address);
+  }
+  return nullptr;
+}
+
+bool Cluster::adopt(ClusterMap map) {
   last_map_was_empty_ = map.owners.empty();
   const Instant now = Clock::now();
   const bool suspect = map.olderThan(map_) || !map.sharesMemberWith(map_);
-  if (map.owners.empty() || (suspect && adopted_at_ && now - *adopted_at_ < gossip_time)) return;
+  if (map.owners.empty() || (suspect && adopted_at_ && now - *adopted_at_ < gossip_time))
+    return false;
 
   map_ = std::move(map);
   adopted_at_ = now;
   shards_ = groupIntoShards(map_, shards_);
   roster().noteChange();
+  return true;
 }
 
 void Cluster::arrange(RoutingTable& table) {

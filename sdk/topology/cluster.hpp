@@ -29,13 +29,15 @@ class Cluster final : public Layout {
   /// Gives nothing if the node could not answer.
   static void askForMap(node::Node& node, std::function<void(std::optional<ClusterMap>)> then);
   node::Node* pickInformant(Instant now);
-  void adopt(ClusterMap map);
+  [[nodiscard]] const node::Node* primaryOf(const node::Node& replica) const;
+  bool adopt(ClusterMap map);
 
   Shard staff(ClusterShard& shard);
   void arrangeOutsiders(RoutingTable& table);
   void vet(node::Node& outsider);
 
   ClusterMap map_;
+  std::string slots_reply_;  // The one that led to the map.
   std::optional<Instant> adopted_at_;
   std::vector<ClusterShard> shards_;
   std::set<Address> insiders_;

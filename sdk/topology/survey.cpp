@@ -148,8 +148,9 @@ Clock::duration Survey::pauseAfterInspection(const Node& node, Instant now) cons
   jitter.discard(1);
   const Clock::duration probe_pause =
       context_.options.probe_interval * std::uniform_int_distribution(75, 125)(jitter) / 100;
-  return hurried_since_ && someShardIsDown() ? std::min(probe_pause, hurriedPause(now))
-                                             : probe_pause;
+  if (!hurried_since_ || !someShardIsDown()) return probe_pause;
+  // In a Cluster it is nearly always a replica that ends an outage, and the map tells of that.
+  return std::min<Clock::duration>(probe_pause, clustered_ ? degraded_pause : hurriedPause(now));
 }
 
 bool Survey::someShardIsDown() const {
