@@ -4,3 +4,4 @@
 
 #include "lanyard/client.hpp"
 #include "lanyard/limits.hpp"
+#include "lanyard/publisher.hpp"

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,6 +25,20 @@ enum class Topology : std::uint8_t {
 enum class Durability : std::uint8_t {
   disk,    ///< Refuse a store that has no append-only file or that evicts.
   memory,  ///< Accept it.
+};
+
+enum class Follow : std::uint8_t {
+  automatic,  ///< The journal if it is in the store or there are no chunks, else the chunks.
+  journal,
+  chunks,
+};
+
+struct S3Credentials {
+  std::string access_key_id;
+  std::string secret_access_key;
+  std::string session_token{};
+  /// They are asked for again well before this.
+  std::optional<std::chrono::system_clock::time_point> expires_at{};
 };
 
 /// How to reach the store. docs/options.md describes each field under its name in a URL or JSON.
@@ -66,6 +81,19 @@ struct Options {
   bool feed = true;
   std::chrono::milliseconds max_staleness = std::chrono::seconds(60);
 
+  std::string journal;  ///< `mysql://user:password@host:port/database`. Empty: in the store.
+  std::string journal_ca_file;
+  /// Whether the feed follows the journal's log once it has loaded the chunks, or polls them.
+  Follow follow = Follow::automatic;
+
+  std::string chunks;  ///< `s3://bucket/prefix` or `file:///folder`
+  std::string s3_endpoint;
+  std::string s3_region;
+  std::chrono::milliseconds poll_interval = std::chrono::seconds(5);
+
+  std::chrono::milliseconds publish_interval = std::chrono::seconds(2);
+  std::string election;  ///< `host:port[,host:port]/path` in ZooKeeper.
+
   // The rest can be set only in code.
 
   LogSink log;
@@ -73,6 +101,8 @@ struct Options {
   std::function<void(const NodeEvent&)> on_node_event;
   /// A source of nodes, in place of `zookeeper`.
   std::shared_ptr<Membership> membership;
+  /// In place of the usual sources of credentials. Called on any thread, one call at a time.
+  std::function<Result<S3Credentials>()> s3_credentials;
   /// Turns a host name into numeric addresses, in place of the system's resolver. Called on a
   /// thread of its own for each new connection, and may outlive the client if it blocks.
   std::function<std::vector<std::string>(const std::string& host)> resolver;

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "revocation/position.hpp"
+#include "journal/position.hpp"
 
 namespace lanyard::revocation {
 

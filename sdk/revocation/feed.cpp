@@ -7,7 +7,7 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "base/thread.hpp"
-#include "revocation/subject.hpp"
+#include "journal/subject.hpp"
 
 namespace lanyard::revocation {
 namespace {

@@ -11,7 +11,7 @@
 #include "lua/revoke.hpp"
 #include "lua/verify.hpp"
 #include "node/refusal.hpp"
-#include "revocation/subject.hpp"
+#include "journal/subject.hpp"
 
 namespace lanyard::revocation {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "pool/request.hpp"
-#include "revocation/position.hpp"
+#include "journal/position.hpp"
 
 namespace lanyard::revocation {
 

@@ -5,7 +5,7 @@
 #include <random>
 #include <set>
 
-#include "revocation/subject.hpp"
+#include "journal/subject.hpp"
 #include "support/catch.hpp"
 
 namespace lanyard::revocation {

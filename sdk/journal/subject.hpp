@@ -6,7 +6,7 @@
 
 #include "lanyard/revocation.hpp"
 
-namespace lanyard::revocation {
+namespace lanyard::journal {
 
 /// What a cutoff is kept for: a principal and an effect.
 struct Subject {
@@ -23,4 +23,4 @@ void pack(const Subject& subject, std::string& packed);
 /// Takes the first subject off the front. Nothing if it is cut short or of an unknown kind.
 std::optional<Subject> unpack(std::string_view& packed);
 
-}  // namespace lanyard::revocation
+}  // namespace lanyard::journal

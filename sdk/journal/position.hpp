@@ -8,7 +8,7 @@
 
 #include "lanyard/revocation.hpp"
 
-namespace lanyard::revocation {
+namespace lanyard::journal {
 
 /// A log entry's place in the order. One stamp can have several entries.
 struct EntryId {
@@ -34,4 +34,4 @@ struct Position {
   friend auto operator<=>(const Position&, const Position&) = default;
 };
 
-}  // namespace lanyard::revocation
+}  // namespace lanyard::journal

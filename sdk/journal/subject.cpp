@@ -1,6 +1,6 @@
-#include "revocation/subject.hpp"
+#include "journal/subject.hpp"
 
-namespace lanyard::revocation {
+namespace lanyard::journal {
 namespace {
 
 constexpr std::string_view scope_letters = "ugs";
@@ -37,4 +37,4 @@ std::optional<Subject> unpack(std::string_view& packed) {
                  bytes.substr(letter_bytes)};
 }
 
-}  // namespace lanyard::revocation
+}  // namespace lanyard::journal

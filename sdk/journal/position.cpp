@@ -1,8 +1,8 @@
-#include "revocation/position.hpp"
+#include "journal/position.hpp"
 
 #include "base/text.hpp"
 
-namespace lanyard::revocation {
+namespace lanyard::journal {
 
 std::optional<EntryId> EntryId::parse(std::string_view text) {
   const auto dash = text.find('-');
@@ -24,4 +24,4 @@ std::optional<Position> Position::parse(std::string_view text) {
   return Position{*id, std::string(text.substr(slash + 1))};
 }
 
-}  // namespace lanyard::revocation
+}  // namespace lanyard::journal
