@@ -46,6 +46,22 @@ Field number(Number Options::* member, std::size_t least, std::size_t most) {
           .format = [=](const Options& in) { return std::to_string(in.*member); }};
 }
 
+/// Nothing, or a URL that `read` accepts. It may hold a password, so it is never quoted.
+template <typename Parsed>
+Field url(std::string Options::* member, std::string accepts,
+          Result<Parsed> (*read)(std::string_view)) {
+  Field field = unquoted(text(member, std::move(accepts)));
+  field.is_url = true;
+  field.parse = [=](Options& options, std::string_view typed) -> Result<void> {
+    const auto parsed = read(typed);
+    if (!parsed.ok() && !trim(typed).empty()) return invalid("; " + parsed.error().message);
+    options.*member = trim(typed);
+    return {};
+  };
+  field.in_range = [=](const Options& in) { return (in.*member).empty() || read(in.*member).ok(); };
+  return field;
+}
+
 /// `names` are those of the enumerators, in their order.
 template <typename Enum>
 Field choice(Enum Options::* member, const std::vector<std::string_view>& names) {

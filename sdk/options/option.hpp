@@ -24,6 +24,7 @@ struct Field {
   /// The value as `parse` reads it. Empty when unset.
   std::function<std::string(const Options&)> format = [](const Options&) { return std::string(); };
   bool quotable = true;  ///< Whether a refused value may appear in a message.
+  bool is_url = false;   ///< Whether the value has percent-escapes of its own.
 };
 
 struct Option {

@@ -1,9 +1,13 @@
 #include "options/table.hpp"
 
 #include <algorithm>
+#include <iterator>
 
+#include "options/chunks_url.hpp"
 #include "options/ensemble.hpp"
 #include "options/fields.hpp"
+#include "options/http_url.hpp"
+#include "options/journal_url.hpp"
 
 namespace lanyard::options {
 namespace {
@@ -25,6 +29,10 @@ bool isCredentialOrEmpty(std::string_view value) {
   return value.empty() || value.find(':') != std::string_view::npos;
 }
 
+bool isRegionOrEmpty(std::string_view value) {
+  return value.empty() || isRegion(value);
+}
+
 /// OpenSSL takes these as C strings, and would silently use the part before a zero byte.
 bool hasNoZeroByte(std::string_view value) {
   return value.find('\0') == std::string_view::npos;
@@ -34,14 +42,15 @@ Field path(std::string Options::* member) {
   return text(member, "a path", hasNoZeroByte);
 }
 
-}  // namespace
+Field ensemble(std::string Options::* member) {
+  return unquoted(text(member, "host:port[,host:port]/path", isEnsembleOrEmpty));
+}
 
-const std::vector<Option>& table() {
-  static const std::vector<Option> options{
+std::vector<Option> storeOptions() {
+  return {
       {"nodes", addresses(&Options::nodes),
        "The storage nodes to contact first. The port is 6379 if left out."},
-      {"zookeeper",
-       unquoted(text(&Options::zookeeper, "host:port[,host:port]/path", isEnsembleOrEmpty)),
+      {"zookeeper", ensemble(&Options::zookeeper),
        "The ZooKeeper servers, and the path whose children are the storage nodes. The port is 2181 "
        "if left out."},
       {"zookeeper_auth",
@@ -91,12 +100,53 @@ const std::vector<Option>& table() {
        "With this many calls pending, further ones fail with `overloaded`."},
       {"max_pending_bytes", number(&Options::max_pending_bytes, 1024, std::size_t{1} << 40U),
        "The same limit for the bytes that pending calls hold."},
+  };
+}
 
+std::vector<Option> revocationOptions() {
+  return {
       {"feed", flag(&Options::feed),
        "Keep the revocation index in memory. Without it `isRevoked` fails with `stale`."},
       {"max_staleness", duration(&Options::max_staleness, 500ms, 12h),
        "`isRevoked` fails rather than call a token valid from an index older than this."},
+
+      {"journal",
+       url(&Options::journal, "mysql://user:password@host:port/database", parseJournalUrl),
+       "Keep the revocation journal in MySQL or MariaDB, not in the store. The port is 3306 if "
+       "left out. `mysqls://` means verified TLS."},
+      {"journal_ca_file", path(&Options::journal_ca_file),
+       "PEM certificates to trust for a `mysqls://` journal, in place of the system's."},
+      {"follow", choice(&Options::follow, {"automatic", "journal", "chunks"}),
+       "Where the feed learns of new revocations. `automatic` means the journal if that is in the "
+       "store or there are no chunks, and otherwise the chunks."},
+
+      {"chunks", url(&Options::chunks, "s3://bucket/prefix or file:///folder", parseChunksUrl),
+       "Where the publisher writes the recent revocations, and the feed loads them from."},
+      {"s3_endpoint",
+       url(&Options::s3_endpoint, "https://host:port or http://host:port", parseEndpoint),
+       "An S3 server in place of AWS."},
+      {"s3_region", text(&Options::s3_region, "a region's name", isRegionOrEmpty),
+       "The bucket's region, in place of the one in the environment or the AWS profile."},
+      {"poll_interval", duration(&Options::poll_interval, 10ms, 1h),
+       "How often the feed asks whether the chunks have changed. It asks more often if "
+       "`max_staleness` needs that."},
+
+      {"publish_interval", duration(&Options::publish_interval, 10ms, 1h),
+       "How often the publisher copies the journal into the chunks."},
+      {"election", ensemble(&Options::election),
+       "The ZooKeeper servers, and the path under which publishers elect one of their number. Uses "
+       "`zookeeper_auth` and `zookeeper_session`."},
   };
+}
+
+}  // namespace
+
+const std::vector<Option>& table() {
+  static const std::vector<Option> options = [] {
+    auto all = storeOptions();
+    std::ranges::move(revocationOptions(), std::back_inserter(all));
+    return all;
+  }();
   return options;
 }
 

@@ -1,5 +1,6 @@
 #include "options/validate.hpp"
 
+#include "options/journal_url.hpp"
 #include "options/table.hpp"
 
 namespace lanyard {
@@ -22,14 +23,44 @@ Result<void> checkTls(const Options& given) {
   return {};
 }
 
+Result<void> checkJournalTls(const Options& given) {
+  if (!given.journal.empty() && parseJournalUrl(given.journal)->tls) return {};
+  if (!given.journal_ca_file.empty()) {
+    return invalid("option journal_ca_file is set but the journal is not a mysqls:// URL");
+  }
+  if (given.tls && !given.journal.empty() && !hasStore(given)) {
+    return invalid("option tls is for storage nodes; for the journal, write mysqls://");
+  }
+  return {};
+}
+
+Result<void> checkFollow(const Options& given) {
+  if (given.follow == Follow::chunks && given.chunks.empty()) {
+    return invalid("option follow is chunks, but option chunks is not set");
+  }
+  if (given.follow == Follow::journal && given.journal.empty() && !hasStore(given)) {
+    return invalid("option follow is journal, but there is neither a journal nor a store");
+  }
+  return {};
+}
+
 }  // namespace
+
+bool hasStore(const Options& options) {
+  return !options.nodes.empty() || !options.zookeeper.empty() || options.membership;
+}
+
+bool hasAddress(const Options& options) {
+  return hasStore(options) || !options.journal.empty() || !options.chunks.empty();
+}
 
 Result<void> validate(const Options& options) {
   for (const auto& option : options::table()) {
     if (auto checked = option.check(options); !checked.ok()) return checked;
   }
-  if (options.nodes.empty() && options.zookeeper.empty() && !options.membership) {
-    return invalid("give nodes, zookeeper or a membership; there is no default address");
+  if (!hasAddress(options)) {
+    return invalid(
+        "give nodes, zookeeper, a membership, journal or chunks; there is no default address");
   }
   if (!options.zookeeper.empty() && options.membership) {
     return invalid("give either zookeeper or a membership, not both");
@@ -37,6 +68,8 @@ Result<void> validate(const Options& options) {
   if (!options.user.empty() && options.password.empty()) {
     return invalid("a user is given without a password; a URL takes user:password@ or :password@");
   }
+  if (auto checked = checkFollow(options); !checked.ok()) return checked;
+  if (auto checked = checkJournalTls(options); !checked.ok()) return checked;
   return checkTls(options);
 }
 

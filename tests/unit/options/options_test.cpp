@@ -4,7 +4,9 @@
 #include <random>
 #include <string>
 
+#include "options/chunks_url.hpp"
 #include "options/duration.hpp"
+#include "options/journal_url.hpp"
 #include "options/table.hpp"
 #include "options/validate.hpp"
 #include "stack/files.hpp"
@@ -77,6 +79,15 @@ TEST_CASE("URLs work as people type them") {
        "nodes=db:6379 topology=fronts max_staleness=1500ms"},
       {"zk://z1, z2:2182/a/b/?namespace=shop", "zookeeper=z1, z2:2182/a/b/ namespace=shop"},
       {"redis://:pw@?zookeeper=z/a", "zookeeper=z/a password=pw"},
+      {"S3://b/p?s3_endpoint=http://h:9000/&poll_interval=1h",
+       "chunks=s3://b/p s3_endpoint=http://h:9000/ poll_interval=1h"},
+      {"file:///var/my%20chunks?follow=chunks", "follow=chunks chunks=file:///var/my%20chunks"},
+      {"mariadb://u:p@db/app?chunks=s3://b&election=z1,z2/e",
+       "journal=mariadb://u:p@db/app chunks=s3://b election=z1,z2/e"},
+      {"redis://h?journal=mysql://u:p@db/app&chunks=s3://b/p",
+       "nodes=h:6379 journal=mysql://u:p@db/app chunks=s3://b/p"},
+      {"redis://h?journal=mysql%3A%2F%2Fu%3Ap%40db%2Fapp&chunks=s3%3A//b/p",
+       "nodes=h:6379 journal=mysql://u:p@db/app chunks=s3://b/p"},
   };
   for (const auto& [url, expected] : cases) {
     const auto parsed = Options::fromUrl(url);
@@ -138,6 +149,65 @@ TEST_CASE("a bad URL is refused with its cause and without its password") {
   for (const auto& [url, cause] : cases) checkRefusal(Options::fromUrl(url), cause);
 }
 
+TEST_CASE("a journal's password is decoded once, however its URL is given") {
+  for (const char* url : {"mysqls://a%40b:%2541%26@/:@DB/my%20app/",
+                          "redis://h?journal=mysqls://a%40b:%2541%26@/:@db:3306/my%20app&feed=0",
+                          "redis://h?journal=mariadbs%3A%2F%2Fa%2540b%3A%252541%2526%40%2F%3A%40db"
+                          "%2Fmy%2520app"}) {
+    CAPTURE(url);
+    const JournalUrl journal = *parseJournalUrl(Options::fromUrl(url)->journal);
+    CHECK(journal.address.toString() == "db:3306");
+    CHECK(journal.user == "a@b");
+    CHECK(journal.password == "%41&@/:");
+    CHECK(journal.database == "my app");
+    CHECK(journal.tls);
+  }
+  CHECK_FALSE(parseJournalUrl("mysql://u@[::1]:1/app")->tls);
+}
+
+TEST_CASE("a chunks URL gives a bucket and a prefix, or a folder") {
+  const std::vector<Pair> cases{{"s3://b", "b "},
+                                {" S3://My-Bucket//Env=prod/a%20b/ ", "my-bucket Env=prod/a b/"},
+                                {"file:///var/a b/", " /var/a b/"},
+                                {"FILE://localhost/var", " /var/"}};
+  for (const auto& [url, expected] : cases) {
+    const ChunksUrl chunks = *parseChunksUrl(url);
+    CHECK(chunks.bucket + ' ' + chunks.path == expected);
+  }
+}
+
+TEST_CASE("a bad journal or place for chunks is refused with its cause") {
+  const std::vector<Pair> cases{
+      {"mysql://u:hunter2@db", "names no database"},
+      {"mysql://u:hunter2", "no user"},
+      {"mysql://u:hunter2@a,b/app", "one host"},
+      {"mysql://u:hunter2%00@db/app", "zero byte"},
+      {"mysql://u:hunter2@db/app?tls=true", "mysqls://"},
+      {"mysql://u:hunter2@db/app?journal_ca_file=ca.pem", "mysqls://"},
+      {"mysql://u:hunter2@db/app?journal=mysql://u@other/app", "journal is given twice"},
+      {"mysql://u:hunter2@db/app?follow=chunks", "chunks is not set"},
+      {"redis://h?journal=postgres://u:hunter2@db/app", "must start with mysql://"},
+      {"redis://h?journal=mysql://u:hunter2@db/app?ssl=1", "nothing may follow"},
+      {"redis://h?chunks=/var/chunks", "must start with s3:// or file:///"},
+      {"redis://h?chunks=s3://b/p?s3_endpoint=http://h", "the one ?"},
+      {"s3://b/p&s3_endpoint=http://h", "the one ?"},
+      {"s3://", "1 to 63"},
+      {"s3://key:hunter2@b/p", "credentials in the environment"},
+      {"s3://minio:9000/b", "s3_endpoint"},
+      {"s3://b/../other", "between slashes"},
+      {"s3://b/a%0Ab", "control character"},
+      {"s3://b/" + std::string(1000, 'p'), "900 bytes"},
+      {"s3://b?s3_endpoint=minio:9000", "must start with https://"},
+      {"s3://b?s3_endpoint=https://key:hunter2@h", "no credentials"},
+      {"s3://b?s3_region=eu.example.org", "option s3_region"},
+      {"s3://b?follow=journal", "neither a journal nor a store"},
+      {"s3://b?election=z:2181", "/path"},
+      {"file://var/chunks", "three slashes"},
+      {"file:///", "no folder"},
+  };
+  for (const auto& [url, cause] : cases) checkRefusal(Options::fromUrl(url), cause);
+}
+
 TEST_CASE("no message repeats any part of a password, whatever it holds") {
   std::mt19937 random(7);
   const std::string punctuation = ":/?#@&=%,;[] +";
@@ -145,6 +215,8 @@ TEST_CASE("no message repeats any part of a password, whatever it holds") {
   for (int round = 0; round < 3000; ++round) {
     const std::string password = "hunter2"s + mark() + "hunter2" + mark() + "hunter2";
     for (const auto& url : {"redis://app:" + password + "@db?timout=1s",
+                            "mysql://app:" + password + "@db/app?timout=1s",
+                            "redis://db?journal=mysql://app:" + password + "@db/app&timout=1s",
                             "redis://db?password=" + password + "&timout=1s"}) {
       CAPTURE(url);
       REQUIRE_FALSE(contains(refusal(Options::fromUrl(url)), "hunter2"));
@@ -220,6 +292,7 @@ TEST_CASE("options that are set in code are validated too") {
   };
   checkRefusal(with(&Options::zookeeper, "z/a"), "not both");
   checkRefusal(with(&Options::nodes, std::vector<Address>{{"db", 0}}), "option nodes");
+  checkRefusal(with(&Options::journal, "mysql://u:hunter2@db"), "option journal");
   checkRefusal(with(&Options::timeout, -1s), R"(not "-1s")");
   checkRefusal(with(&Options::failure_limit, 0U), "option failure_limit");
   checkRefusal(with(&Options::topology, Topology{9}), "detect or fronts");
