@@ -99,13 +99,14 @@ int Handle::exists(const std::string& path) {
   return request([&] { return zoo_aexists(handle_, path.c_str(), with_watch, done, this); }).code;
 }
 
-Handle::Reply Handle::children(const std::string& path) {
+Handle::Reply Handle::children(const std::string& path, Watch watch) {
   const auto done = [](int code, const String_vector* names, const void* self) {
     Reply reply{code};
     if (code == ZOK) reply.children.assign(names->data, names->data + names->count);
     answer(self, std::move(reply));
   };
-  return request([&] { return zoo_aget_children(handle_, path.c_str(), with_watch, done, this); });
+  const int watching = watch == Watch::yes ? with_watch : 0;
+  return request([&] { return zoo_aget_children(handle_, path.c_str(), watching, done, this); });
 }
 
 Handle::Reply Handle::get(const std::string& path) {
@@ -119,6 +120,10 @@ Handle::Reply Handle::get(const std::string& path) {
 
 int Handle::createEphemeral(const std::string& path, const std::string& data) {
   return create(path, data, ZOO_EPHEMERAL);
+}
+
+int Handle::createSequential(const std::string& stem) {
+  return create(stem, "", ZOO_EPHEMERAL_SEQUENTIAL);
 }
 
 int Handle::create(const std::string& path, const std::string& data, int mode) {

@@ -13,10 +13,12 @@ namespace lanyard::membership {
 
 /// One handle of the C client, so at most one ZooKeeper session. For one thread at a time.
 ///
-/// Requests block, but give up as soon as the mailbox says to stop. Every read leaves a watch, and
+/// Requests block, but give up as soon as the mailbox says to stop. A read leaves a watch, and
 /// a watch that fires marks the mailbox `changed`.
 class Handle {
  public:
+  enum class Watch : std::uint8_t { no, yes };
+
   struct Reply {
     int code = ZOK;
     std::string data{};
@@ -37,10 +39,12 @@ class Handle {
 
   /// The only read that leaves its watch on a node that is missing.
   int exists(const std::string& path);
-  Reply children(const std::string& path);
+  Reply children(const std::string& path, Watch watch = Watch::yes);
   Reply get(const std::string& path);
   /// Creates missing parents too. With credentials, others may only read what is created.
   int createEphemeral(const std::string& path, const std::string& data);
+  /// The same, with no data, and with ten digits that count upwards added to the name.
+  int createSequential(const std::string& stem);
   int remove(const std::string& path);
 
  private:

@@ -1,11 +1,12 @@
+#include "membership/election.hpp"
 #include "membership/zookeeper.hpp"
 
 namespace lanyard {
 namespace {
 
-Error notBuilt() {
+Error notBuilt(const std::string& option = "zookeeper") {
   return {ErrorCode::invalid_option,
-          "option zookeeper needs a build of Lanyard with LANYARD_WITH_ZOOKEEPER=ON"};
+          "option " + option + " needs a build of Lanyard with LANYARD_WITH_ZOOKEEPER=ON"};
 }
 
 }  // namespace
@@ -17,6 +18,10 @@ Result<std::shared_ptr<Membership>> zooKeeperMembership(const Options& /*options
 Result<std::unique_ptr<Registration>> zooKeeperRegistration(const Options& /*options*/,
                                                             const Address& /*node*/) {
   return notBuilt();
+}
+
+Result<std::unique_ptr<Election>> zooKeeperElection(const Options& /*options*/) {
+  return notBuilt("election");
 }
 
 }  // namespace lanyard
