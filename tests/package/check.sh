@@ -58,7 +58,7 @@ check_headers() {
     echo "#include <lanyard/${header##*/}>" >alone.cpp
     "$CXX" -std=c++20 -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -fsyntax-only \
       -Iprefix/include -MD -MF included alone.cpp
-    if [[ $header != */asio.hpp ]] && grep -E '/(boost|openssl|zookeeper|nlohmann|curl)/' included; then
+    if [[ $header != */asio.hpp ]] && grep -E '/(boost|openssl|zookeeper|nlohmann|curl|mariadb)/' included; then
       fail "$header includes another library"
     fi
   done
@@ -90,11 +90,14 @@ check_fetch_content() {
   cmake --install built --prefix "$scratch/unwanted"
   [[ ! -e unwanted ]] || fail "Lanyard added itself to the program's installation"
 
-  build_consumer -DLANYARD_WITH_ZOOKEEPER=OFF
+  build_consumer -DLANYARD_WITH_ZOOKEEPER=OFF -DLANYARD_WITH_MYSQL=OFF
   run_consumer
   if [[ $(ldd built/consumer) == *zookeeper* ]]; then fail "ZooKeeper is still linked"; fi
   [[ $(built/consumer zk) == *LANYARD_WITH_ZOOKEEPER* ]] ||
     fail "a zk:// URL was not refused with the name of the build option"
+  if [[ $(ldd built/consumer) == *mariadb* ]]; then fail "MariaDB's connector is still linked"; fi
+  [[ $(built/consumer mysql) == *LANYARD_WITH_MYSQL* ]] ||
+    fail "a mysql:// URL was not refused with the name of the build option"
 }
 
 "check_$1"

@@ -7,9 +7,9 @@
 int main(int argc, char** argv) {
   const lanyard::mock::Server server;
   const std::string other_scheme = argc > 1 ? argv[1] : "";
-  const auto client = lanyard::Client::connect(
-      other_scheme.empty() ? server.url()
-                           : other_scheme + "://" + server.address(0).toString() + "/nodes");
+  const std::string other_url = other_scheme + (other_scheme == "mysql" ? "://user@" : "://") +
+                                server.address(0).toString() + "/nodes";
+  const auto client = lanyard::Client::connect(other_scheme.empty() ? server.url() : other_url);
   if (!client.ok()) {
     std::cout << client.error() << '\n';
     return 1;
