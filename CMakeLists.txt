@@ -4,6 +4,7 @@ project(lanyard VERSION 0.1.0 LANGUAGES CXX
 
 option(LANYARD_WITH_ZOOKEEPER "Support ZooKeeper membership" ON)
 option(LANYARD_WITH_MYSQL "Support a journal in MySQL or MariaDB" ON)
+option(LANYARD_WITH_S3 "Support chunks in S3" ON)
 option(LANYARD_BUILD_MOCK "Build lanyard::mock and the lanyard-mock program" ON)
 option(LANYARD_BUILD_TOOLS "Build the lanyard command" ${PROJECT_IS_TOP_LEVEL})
 option(LANYARD_BUILD_TESTS "Build the tests and the examples" OFF)

@@ -8,6 +8,7 @@ add_library(lanyard_mock STATIC
   commands/streams.cpp commands/table.cpp commands/words.cpp
   nodes/backend.cpp nodes/conversation.cpp nodes/directory.cpp nodes/faults.cpp nodes/network.cpp
   nodes/request_log.cpp
+  s3/access.cpp s3/bucket.cpp s3/listener.cpp s3/message.cpp s3/server.cpp
   store/keyspace.cpp store/sorted_set.cpp store/store.cpp store/stream.cpp)
 add_library(lanyard::mock ALIAS lanyard_mock)
 set_target_properties(lanyard_mock PROPERTIES EXPORT_NAME mock)
@@ -17,7 +18,7 @@ target_include_directories(lanyard_mock
 target_include_directories(lanyard_mock SYSTEM PRIVATE ${LUA_INCLUDE_DIR})
 target_link_libraries(lanyard_mock
   PUBLIC lanyard
-  PRIVATE $<BUILD_INTERFACE:lanyard_internal> CURL::libcurl OpenSSL::Crypto ${LUA_LIBRARIES})
+  PRIVATE $<BUILD_INTERFACE:lanyard_internal> OpenSSL::Crypto ${LUA_LIBRARIES})
 
 # A project that only fetches the library should not need CLI11.
 if(PROJECT_IS_TOP_LEVEL OR LANYARD_BUILD_TOOLS OR LANYARD_BUILD_TESTS)

@@ -1,5 +1,3 @@
-#include <curl/curl.h>
-
 #include <stdexcept>
 #include <tuple>
 
@@ -7,6 +5,7 @@
 #include "nodes/backend.hpp"
 #include "nodes/directory.hpp"
 #include "nodes/network.hpp"
+#include "options/url_text.hpp"
 
 namespace lanyard::mock {
 namespace {
@@ -30,13 +29,6 @@ std::uint16_t portOf(const Config& config, std::size_t node) {
     throw std::invalid_argument("the first port is too high for that many nodes");
   }
   return static_cast<std::uint16_t>(port);
-}
-
-std::string percentEncoded(const std::string& text) {
-  const std::unique_ptr<char, void (*)(void*)> encoded(
-      curl_easy_escape(nullptr, text.c_str(), static_cast<int>(text.size())), curl_free);
-  if (!encoded) throw std::bad_alloc();
-  return encoded.get();
 }
 
 }  // namespace
@@ -67,7 +59,7 @@ std::string Server::url() const {
   const Config& config = parts_->backend.config;
   std::string url = "redis://";
   if (!config.password.empty()) {
-    url += percentEncoded(config.user) + ':' + percentEncoded(config.password) + '@';
+    url += options::escape(config.user) + ':' + options::escape(config.password) + '@';
   }
   const std::size_t count = nodeCount();
   for (std::size_t node = 0; node < count; ++node) {

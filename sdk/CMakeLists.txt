@@ -18,6 +18,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/EmbedLua.cmake)
 # Each folder depends only on those above it.
 add_subdirectory(base)
 add_subdirectory(options)
+add_subdirectory(objects)
 add_subdirectory(membership)
 add_subdirectory(resp)
 add_subdirectory(index)

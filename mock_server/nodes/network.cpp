@@ -1,6 +1,5 @@
 #include "nodes/network.hpp"
 
-#include <fcntl.h>
 #include <sys/socket.h>
 
 #include <array>
@@ -11,11 +10,11 @@
 #include <boost/asio/write.hpp>
 #include <future>
 #include <set>
-#include <system_error>
 #include <thread>
 
 #include "base/thread.hpp"
 #include "nodes/conversation.hpp"
+#include "nodes/sockets.hpp"
 
 namespace lanyard::mock {
 namespace {
@@ -49,18 +48,6 @@ struct Port {
   bool frozen = false;
   Connections connections{};
 };
-
-void closeOnExec(int descriptor) {
-  fcntl(descriptor, F_SETFD, FD_CLOEXEC);
-}
-
-/// Shuts the socket down first, since a forked child may hold a copy that would keep it open.
-void shutDownAndClose(auto& socket) {
-  if (!socket.is_open()) return;
-  ::shutdown(socket.native_handle(), SHUT_RDWR);
-  error_code ignored;
-  socket.close(ignored);
-}
 
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
@@ -287,8 +274,7 @@ void Network::addNode(std::uint16_t port) {
   try {
     loop_->listeners.emplace_back(loop_->hub, loop_->listeners.size(), port);
   } catch (const boost::system::system_error& error) {
-    throw std::system_error(error.code().value(), std::generic_category(),
-                            "cannot listen on 127.0.0.1:" + std::to_string(port));
+    throwCannotListen(error.code().value(), port);
   }
 }
 

@@ -25,10 +25,7 @@ Result<ChunksUrl> inFolder(std::string_view host, const std::string& path) {
 }
 
 Result<ChunksUrl> inBucket(std::string_view host, const std::string& path) {
-  std::string bucket(host);
-  for (char& letter : bucket) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  }
+  std::string bucket = options::lowerCase(host);
   if (bucket.empty() || bucket.size() > longest_bucket || bucket.starts_with('.') ||
       bucket.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789.-_") != none) {
     return invalid(

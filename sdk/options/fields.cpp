@@ -16,18 +16,6 @@ std::optional<bool> parseFlag(std::string_view typed) {
   return std::nullopt;
 }
 
-Result<std::string> readLine(std::string_view path) {
-  const auto content = readFile(std::string(trim(path)));
-  if (!content.ok()) return content.error();
-  const auto line = trim(withoutBom(*content));
-  if (line.empty()) return invalid("the file is empty");
-  if (line.find('\0') != std::string_view::npos) return invalid("save the file as UTF-8");
-  if (line.find_first_of("\r\n") != std::string_view::npos) {
-    return invalid("the file has several lines");
-  }
-  return std::string(line);
-}
-
 }  // namespace
 
 Field text(std::string Options::* member, std::string accepts) {

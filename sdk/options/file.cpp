@@ -7,6 +7,8 @@
 #include <system_error>
 
 #include "base/text.hpp"
+#include "options/option.hpp"
+#include "options/spelling.hpp"
 
 namespace lanyard::options {
 namespace {
@@ -46,6 +48,18 @@ Result<std::string> readFile(const std::string& path) {
   const std::unique_ptr<std::FILE, CloseFile> file(std::fopen(path.c_str(), "rbe"));
   if (!file) return cannotRead(name);
   return readStream(file.get(), name, text_limit);
+}
+
+Result<std::string> readLine(std::string_view path) {
+  const auto content = readFile(std::string(trim(path)));
+  if (!content.ok()) return content.error();
+  const auto line = trim(withoutBom(*content));
+  if (line.empty()) return invalid("the file is empty");
+  if (line.find('\0') != std::string_view::npos) return invalid("save the file as UTF-8");
+  if (line.find_first_of("\r\n") != std::string_view::npos) {
+    return invalid("the file has several lines");
+  }
+  return std::string(line);
 }
 
 }  // namespace lanyard::options

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdio>
 #include <string>
+#include <string_view>
 
 #include "lanyard/result.hpp"
 
@@ -17,5 +18,8 @@ Result<std::string> readStream(std::FILE* stream, const std::string& name, std::
 
 /// A whole file of at most `text_limit` bytes.
 Result<std::string> readFile(const std::string& path);
+
+/// The one line of a file, without a byte order mark or the white space around it.
+Result<std::string> readLine(std::string_view path);
 
 }  // namespace lanyard::options

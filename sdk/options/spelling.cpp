@@ -51,11 +51,15 @@ std::optional<std::string_view> nearest(std::string_view typed,
 
 }  // namespace
 
+std::string lowerCase(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) letter = std::tolower(letter, std::locale::classic());
+  return lower;
+}
+
 std::string canonical(std::string_view typed) {
-  std::string name(trim(typed));
-  for (char& letter : name) {
-    letter = letter == '-' ? '_' : std::tolower(letter, std::locale::classic());
-  }
+  std::string name = lowerCase(trim(typed));
+  std::ranges::replace(name, '-', '_');
   return name;
 }
 

@@ -6,6 +6,9 @@
 
 namespace lanyard::options {
 
+/// Of ASCII letters, in any locale.
+std::string lowerCase(std::string_view text);
+
 /// A name as the table spells it: trimmed, in lower case, with `_` for `-`.
 std::string canonical(std::string_view typed);
 

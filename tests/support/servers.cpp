@@ -9,20 +9,27 @@ namespace {
 
 using stack::Engine;
 
-std::vector<Engine> findEngines() {
-  if (stack::findServer(Engine::valkey)) return {Engine::redis, Engine::valkey};
+/// For a program that scripts/setup takes from conda-forge.
+bool have(const std::string& name, const std::string& program) {
+  if (stack::findProgram(program)) return true;
   const char* const ci = std::getenv("CI");
   if ((ci != nullptr && std::string_view(ci) == "true") || stack::findProgram("micromamba")) {
-    throw std::runtime_error("valkey-server is not on PATH: run scripts/setup test");
+    throw std::runtime_error(program + " is not on PATH: run scripts/setup test");
   }
-  std::cout << "Skipping Valkey: valkey-server is not on PATH.\n";
-  return {Engine::redis};
+  std::cout << "Skipping " << name << ": " << program << " is not on PATH.\n";
+  return false;
 }
 
 }  // namespace
 
 std::vector<Engine> engines() {
-  static const auto found = findEngines();
+  static const bool valkey = have("Valkey", "valkey-server");
+  if (valkey) return {Engine::redis, Engine::valkey};
+  return {Engine::redis};
+}
+
+bool haveMinio() {
+  static const bool found = have("MinIO", "minio");
   return found;
 }
 
