@@ -16,6 +16,8 @@ struct Subject {
 
   /// As the journal stores it: a letter for the scope, one for the effect, and the id.
   [[nodiscard]] std::string encode() const;
+  /// Nothing if the bytes are of an unknown kind.
+  static std::optional<Subject> decode(std::string_view bytes);
 };
 
 /// Appends the encoded subject after its length, in two bytes, little-endian.

@@ -1,5 +1,6 @@
 #include "pool/pool.hpp"
 
+#include "io/deferral.hpp"
 #include "pool/engine.hpp"
 
 namespace lanyard::pool {
@@ -83,6 +84,10 @@ void Pool::close(std::chrono::milliseconds grace) {
     return true;
   });
   engine_->loop().stop();
+}
+
+void Pool::defer(std::function<void()> task) {
+  io::deferOrRun(engine_->loop(), std::move(task));
 }
 
 LogSink Pool::logSink() {

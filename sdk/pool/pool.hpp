@@ -40,6 +40,9 @@ class Pool {
     submit(std::make_unique<AsyncCall<T>>(*this, std::move(operation), std::move(done)));
   }
 
+  /// Runs the task on the callback thread, or on this one once the pool is closed.
+  void defer(std::function<void()> task);
+
   /// A sink for any thread, which passes lines to `options.log` on the callback thread.
   LogSink logSink();
 

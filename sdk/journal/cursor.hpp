@@ -4,7 +4,7 @@
 
 #include "journal/position.hpp"
 
-namespace lanyard::revocation {
+namespace lanyard::journal {
 
 /// A reader's place in the log, and what it can vouch for. Each entry names the one before it, so
 /// nothing can be trimmed, lost or renumbered unnoticed. No I/O.
@@ -13,6 +13,10 @@ class Cursor {
   /// Starts, or starts again, with the entries after `horizon`.
   void rewind(Stamp horizon);
 
+  /// Goes on from an entry, for a reader who has everything from `known_after` up to it.
+  void resume(const Position& entry, Stamp known_after);
+
+  [[nodiscard]] const Position& position() const { return at_; }
   /// Read the entries after this.
   [[nodiscard]] EntryId id() const { return at_.id; }
 
@@ -35,4 +39,4 @@ class Cursor {
   std::set<Position> rejected_;
 };
 
-}  // namespace lanyard::revocation
+}  // namespace lanyard::journal

@@ -1,15 +1,21 @@
-#include "revocation/cursor.hpp"
+#include "journal/cursor.hpp"
 
 #include <algorithm>
 #include <limits>
 
-namespace lanyard::revocation {
+namespace lanyard::journal {
 
 void Cursor::rewind(Stamp horizon) {
   at_ = {{horizon, std::numeric_limits<std::uint32_t>::max()}, {}};
   on_entry_ = false;
   gap_until_ = horizon;
   rejected_.erase(rejected_.begin(), rejected_.lower_bound(at_));
+}
+
+void Cursor::resume(const Position& entry, Stamp known_after) {
+  at_ = entry;
+  on_entry_ = true;
+  gap_until_ = known_after;
 }
 
 bool Cursor::advance(const Position& previous, const Position& entry) {
@@ -35,4 +41,4 @@ void Cursor::skipMissing(const Position& tail) {
   on_entry_ = true;
 }
 
-}  // namespace lanyard::revocation
+}  // namespace lanyard::journal

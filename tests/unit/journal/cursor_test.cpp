@@ -1,4 +1,4 @@
-#include "revocation/cursor.hpp"
+#include "journal/cursor.hpp"
 
 #include <algorithm>
 #include <deque>
@@ -8,7 +8,7 @@
 #include "journal/subject.hpp"
 #include "support/catch.hpp"
 
-namespace lanyard::revocation {
+namespace lanyard::journal {
 namespace {
 
 /// A log that is trimmed, loses entries and reuses their ids, and a reader that follows it.
@@ -135,4 +135,4 @@ TEST_CASE("a Position is read from its stored form") {
 }
 
 }  // namespace
-}  // namespace lanyard::revocation
+}  // namespace lanyard::journal
