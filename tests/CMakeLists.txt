@@ -12,10 +12,13 @@ if(LANYARD_WITH_ZOOKEEPER)
   add_test(NAME demo/real COMMAND lanyard_demo --real)
 endif()
 
-# lanyard_add_tests(<name> <folder>): one Catch2 program from every *_test.cpp below the folder,
-# and one ctest entry for each file, named by its path.
+# lanyard_add_tests(<name> <folder> [file...]): one Catch2 program from every *_test.cpp below the
+# folder but the files given, and one ctest entry for each, named by its path.
 function(lanyard_add_tests name folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+  foreach(left_out IN LISTS ARGN)
+    list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/${left_out})
+  endforeach()
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE lanyard_test_support)
   foreach(source IN LISTS sources)
@@ -34,9 +37,16 @@ lanyard_add_tests(contract_tests contract)
 lanyard_add_tests(fault_tests faults)
 add_subdirectory(faults/campaign)
 
+if(NOT LANYARD_WITH_S3)
+  set(tests_of_s3 credentials_test.cpp s3_test.cpp)
+endif()
+lanyard_add_tests(object_tests objects ${tests_of_s3})
+target_compile_definitions(object_tests PRIVATE LANYARD_WITH_S3=$<BOOL:${LANYARD_WITH_S3}>)
+
 lanyard_add_tests(mock_tests mock)
 add_dependencies(mock_tests lanyard-mock)
-target_compile_definitions(mock_tests PRIVATE LANYARD_MOCK_PROGRAM="$<TARGET_FILE:lanyard-mock>")
+target_compile_definitions(mock_tests PRIVATE LANYARD_MOCK_PROGRAM="$<TARGET_FILE:lanyard-mock>"
+  LANYARD_WITH_S3=$<BOOL:${LANYARD_WITH_S3}>)
 lanyard_add_tests(integration_tests integration)
 lanyard_add_tests(cluster_tests cluster)
 

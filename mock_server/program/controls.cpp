@@ -46,6 +46,22 @@ std::chrono::milliseconds readDuration(std::string_view text) {
   return negative ? -*duration : *duration;
 }
 
+/// Takes `name=value` from the start of the text.
+std::pair<std::string, std::string_view> takeSetting(std::string_view& text) {
+  const std::string_view word = takeWord(text);
+  const std::size_t equals = word.find('=');
+  if (equals == std::string_view::npos) refuse("name=value", word);
+  return {options::canonical(word.substr(0, equals)), word.substr(equals + 1)};
+}
+
+std::size_t readTimes(std::string_view text) {
+  return text == "always" ? Fault::always : readNumber(text);
+}
+
+void requireNothing(std::string_view text) {
+  if (!text.empty()) refuse("nothing more", text);
+}
+
 Fault readFault(std::string_view text) {
   Fault fault;
   fault.action = lookUp<Action>({{"delay_reply", Action::delay_reply},
@@ -58,11 +74,7 @@ Fault readFault(std::string_view text) {
                                 takeWord(text));
   while (!text.empty()) {
     const std::string_view rest = text;
-    const std::string_view word = takeWord(text);
-    const std::size_t equals = word.find('=');
-    if (equals == std::string_view::npos) refuse("name=value", word);
-    const std::string name = options::canonical(word.substr(0, equals));
-    const std::string_view value = word.substr(equals + 1);
+    const auto [name, value] = takeSetting(text);
     if (name == "node") {
       fault.node = readNumber(value);
     } else if (name == "command") {
@@ -70,11 +82,11 @@ Fault readFault(std::string_view text) {
     } else if (name == "containing") {
       fault.containing = value;
     } else if (name == "times") {
-      fault.times = value == "always" ? Fault::always : readNumber(value);
+      fault.times = readTimes(value);
     } else if (name == "delay") {
       fault.delay = readDuration(value);
     } else if (name == "text") {
-      fault.text = rest.substr(equals + 1);
+      fault.text = rest.substr(rest.find('=') + 1);
       break;
     } else {
       refuse("node, command, containing, times, delay or text", name);
@@ -92,6 +104,66 @@ std::string describe(const std::vector<Request>& requests) {
     for (const auto& word : request.words) text += ' ' + printable(word);
   }
   return text;
+}
+
+S3Fault readS3Fault(std::string_view text) {
+  S3Fault fault;
+  fault.action = lookUp<S3Action>(
+      {{"reply", S3Action::reply}, {"drop_reply", S3Action::drop_reply}, {"hold", S3Action::hold}},
+      takeWord(text));
+  while (!text.empty()) {
+    const auto [name, value] = takeSetting(text);
+    if (name == "method") {
+      fault.method = value;
+    } else if (name == "containing") {
+      fault.containing = value;
+    } else if (name == "times") {
+      fault.times = readTimes(value);
+    } else if (name == "status") {
+      fault.status = parseNumber<int>(value).value_or(0);
+    } else if (name == "code") {
+      fault.code = value;
+    } else {
+      refuse("method, containing, times, status or code", name);
+    }
+  }
+  return fault;
+}
+
+std::string describe(const std::vector<S3Request>& requests) {
+  std::string text = std::to_string(requests.size());
+  for (const S3Request& request : requests) {
+    text += '\n' + printable(request.method) + ' ' + std::to_string(request.status) + ' ' +
+            std::to_string(request.bytes) + ' ' + printable(request.key);
+  }
+  return text;
+}
+
+std::string describe(const std::vector<std::string>& keys) {
+  std::string text = std::to_string(keys.size());
+  for (const auto& key : keys) text += '\n' + printable(key);
+  return text;
+}
+
+std::string performOnS3(S3Server* s3, std::string_view argument) {
+  if (s3 == nullptr) throw std::invalid_argument("there is no S3 endpoint without --s3");
+  std::string result;
+  const std::string name = options::canonical(takeWord(argument));
+  const auto control = lookUp<std::function<void()>>(
+      {{"inject", [&] { s3->inject(readS3Fault(argument)); }},
+       {"remove", [&] { s3->removeObject(std::string(argument)); }},
+       {"clear", [&] { s3->clear(); }},
+       {"keys", [&] { result = describe(s3->keys()); }},
+       {"clear_faults", [&] { s3->clearFaults(); }},
+       {"pending_faults", [&] { result = std::to_string(s3->pendingFaults()); }},
+       {"held", [&] { result = std::to_string(s3->held()); }},
+       {"release_held", [&] { result = std::to_string(s3->releaseHeld()); }},
+       {"requests", [&] { result = describe(s3->requests()); }},
+       {"clear_requests", [&] { s3->clearRequests(); }}},
+      name);
+  if (name != "inject" && name != "remove") requireNothing(argument);
+  control();
+  return result;
 }
 
 }  // namespace
@@ -115,7 +187,7 @@ std::string Controls::perform(std::string_view name, std::string_view argument) 
   };
   const auto plain = [&](auto control) {
     return [&, control] {
-      if (!argument.empty()) refuse("nothing more", argument);
+      requireNothing(argument);
       control();
     };
   };
@@ -134,6 +206,7 @@ std::string Controls::perform(std::string_view name, std::string_view argument) 
        {"revive", onNode(&Server::revive)},
        {"disconnect", onNode(&Server::disconnect)},
        {"connections", [&] { result = std::to_string(server_.connections(readNumber(argument))); }},
+       {"s3", [&] { result = performOnS3(s3_, argument); }},
        {"add_node", plain(addNode)},
        {"inject", [&] { server_.inject(readFault(argument)); }},
        {"clear_faults", plain([&] { server_.clearFaults(); })},

@@ -54,13 +54,14 @@ bool answerInput(Controls& controls, std::string& line) {
   return size > 0;
 }
 
-void serve(const Config& config) {
+void serve(const Config& config, const std::optional<S3Config>& s3_config) {
   const int input = fcntl(STDIN_FILENO, F_GETFD) < 0 ? -1 : STDIN_FILENO;
   std::array<pollfd, 2> watched{{{watchStopSignals(), POLLIN, 0}, {input, POLLIN, 0}}};
   auto& [stop, lines] = watched;
   Server server(config);
-  Controls controls(server);
-  std::cout << server.url() << '\n' << std::flush;
+  const auto s3 = s3_config ? std::make_unique<S3Server>(*s3_config) : nullptr;
+  Controls controls(server, s3.get());
+  std::cout << server.url() << '\n' << (s3 ? s3->url() + '\n' : "") << std::flush;
   std::string line;
   while (stop.revents == 0) {
     if (poll(watched.data(), watched.size(), -1) < 0) continue;
@@ -77,12 +78,16 @@ int main(int argc, char** argv) {
   app.add_option("--port", config.first_port, "The first node's port (default: free ports)");
   app.add_option("--user", config.user, "The user that clients must name");
   app.add_option("--password", config.password, "The password that clients must send");
+  S3Config s3_config;
+  const auto* const s3 = app.add_flag(
+      "--s3", "Also run an S3 endpoint and print its URL. Its keys are mock-key and mock-secret");
+  app.add_option("--s3-port", s3_config.port, "Its port (default: a free one)")->needs("--s3");
   app.footer(
       "Reads controls from standard input, one a line: kill 1, revive 1, advance 13h, ...\n"
       "Stops on SIGINT or SIGTERM.");
   try {
     app.parse(argc, argv);
-    serve(config);
+    serve(config, s3->count() > 0 ? std::optional(s3_config) : std::nullopt);
     return 0;
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : exit_usage;

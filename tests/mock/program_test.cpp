@@ -2,7 +2,9 @@
 #include <csignal>
 
 #include "base/text.hpp"
+#include "lanyard/mock_s3.hpp"
 #include "mock/wire.hpp"
+#include "objects/object_store.hpp"
 
 namespace lanyard::test {
 namespace {
@@ -50,6 +52,7 @@ TEST_CASE("lanyard-mock names what is wrong with a line, and goes on") {
       {"kil 1", "kill"},
       {"kill 5", "no node 5"},
       {"kill", "a number"},
+      {"s3 keys", "--s3"},
       {"advance 13", "a duration"},
       {"restore", "no snapshot"},
       {"snapshot now", "nothing more"},
@@ -67,6 +70,28 @@ TEST_CASE("lanyard-mock names what is wrong with a line, and goes on") {
   }
   CHECK(lines.back() == "ok 0");
 }
+
+#if LANYARD_WITH_S3
+TEST_CASE("lanyard-mock runs an S3 endpoint") {
+  Process process({LANYARD_MOCK_PROGRAM, "--s3"},
+                  {.input = "s3 inject reply method=get containing=head status=403\n"
+                            "s3 inject reply status=ok\ns3 clear head\nS3 pending-faults\n"});
+  const auto lines = awaitLines(process, 6);
+  CHECK(lines[2] == "ok");
+  CHECK(contains(lines[3], "status must be"));
+  CHECK(contains(lines[4], "nothing more"));
+  CHECK(lines[5] == "ok 1");
+
+  Options options = *Options::fromUrl(lines[1]);
+  REQUIRE(options.s3_endpoint.starts_with("http://127.0.0.1:"));
+  options.s3_credentials = []() -> Result<S3Credentials> { return mock::S3Config().credentials; };
+  const auto store = *objects::openObjectStore(options);
+  CHECK(store->put("head", "one", "")->has_value());
+  CHECK(store->get("head", "", 3).error().code == ErrorCode::authentication);
+  CHECK(store->get("head", "", 3)->bytes == "one");
+  CHECK(process.stop() == 0);
+}
+#endif
 
 TEST_CASE("lanyard-mock takes the port it is given, or says why not") {
   const stack::Port port;
