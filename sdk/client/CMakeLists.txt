@@ -1,1 +1,2 @@
-target_sources(lanyard PRIVATE client.cpp record_calls.cpp revocation_calls.cpp)
+target_sources(lanyard PRIVATE backends.cpp client.cpp mysql_link.cpp publisher.cpp
+                               record_calls.cpp revocation_calls.cpp)

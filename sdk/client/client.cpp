@@ -3,11 +3,11 @@
 #include <exception>
 #include <utility>
 
+#include "base/failures.hpp"
 #include "base/key_space.hpp"
 #include "base/text.hpp"
 #include "base/thread.hpp"
 #include "client/parts.hpp"
-#include "membership/zookeeper.hpp"
 #include "options/validate.hpp"
 
 namespace lanyard {
@@ -18,40 +18,45 @@ constexpr std::chrono::seconds closing_grace{1};
 }  // namespace
 
 Client::Parts::Parts(const Options& options, const io::TlsContext& tls)
-    : index(index::DigestKey::random()),
-      records(keyPrefix(options)),
-      journal(keyPrefix(options)),
-      pool(options, tls) {
-  if (options.feed) feed.emplace(options, tls, journal, index, pool.logSink());
-}
+    : records(keyPrefix(options)), backends(options, tls) {}
 
 Client::Parts::~Parts() {
   close();
 }
 
-Result<void> Client::Parts::open(Options options) {
-  membership = options.membership;
-  if (!options.zookeeper.empty()) {
-    options.log = pool.logSink();
-    auto zookeeper = zooKeeperMembership(options);
-    if (!zookeeper.ok()) return zookeeper.error();
-    membership = *std::move(zookeeper);
+Result<void> Client::Parts::open(const Options& options) {
+  std::unique_ptr<objects::ObjectStore> chunks;
+  if (options.feed && !options.chunks.empty()) {
+    auto opened = objects::openObjectStore(options);
+    if (!opened.ok()) return opened.error();
+    chunks = *std::move(opened);
   }
-  if (membership) {
-    watch = membership->watch([this](const Result<std::vector<Address>>& members) {
-      pool.setMembers(members);
-      if (feed) feed->pool().setMembers(members);
-    });
+
+  Result<void> journal_ready = backends.openStore();
+  if (!options.journal.empty()) {
+    if (!journal_ready.ok()) return journal_ready;
+    journal_ready = backends.openJournal();
   }
-  auto ready = pool.waitUntilReady();
-  return ready.ok() && feed ? feed->start() : ready;
+  // The chunks can stand in for the journal until it is back.
+  if (!journal_ready.ok() && !(chunks && isOutage(journal_ready.error()))) return journal_ready;
+  if (!options.feed) {
+    index.emplace(index::DigestKey::random());
+    return {};
+  }
+
+  revocation::JournalAccess journal;
+  if (backends.hasJournal()) {
+    journal.get = [this] { return backends.journalForFeed(); };
+    journal.origin = [this] { return backends.journalOrigin(); };
+    if (!journal_ready.ok()) journal.outage = journal_ready.error();
+  }
+  return feed.emplace(options, std::move(journal), std::move(chunks), backends.logSink())
+      .start(index);
 }
 
 void Client::Parts::close() {
-  pool.close(closing_grace);
+  backends.close(closing_grace);
   if (feed) feed->stop();
-  const std::lock_guard lock(watch_mutex);
-  watch.reset();
 }
 
 Result<Client> Client::connect(std::string_view url) {
@@ -87,7 +92,7 @@ Client& Client::operator=(Client&& other) noexcept {
 Client::~Client() {
   if (!parts_) return;
   // A callback may hold the last reference to its client, and a thread cannot wait for itself.
-  if (parts_->pool.onCallbackThread()) {
+  if (parts_->backends.onCallbackThread()) {
     startThread("lanyard-close", [parts = parts_.release()] { delete parts; }).detach();
   } else {
     // Before `parts_` is cleared: the last callbacks may still use this client.
@@ -100,9 +105,9 @@ void Client::close() {
 }
 
 Stats Client::stats() const {
-  Stats stats = parts_->pool.stats();
-  stats.index_records = parts_->index.records();
-  stats.index_bytes = parts_->index.bytes();
+  Stats stats = parts_->backends.stats();
+  stats.index_records = parts_->index->records();
+  stats.index_bytes = parts_->index->bytes();
   if (parts_->feed) parts_->feed->describe(stats);
   return stats;
 }

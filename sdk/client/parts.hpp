@@ -1,15 +1,12 @@
 #pragma once
 
-#include <memory>
-#include <mutex>
 #include <optional>
 
+#include "client/backends.hpp"
 #include "index/index.hpp"
 #include "lanyard/client.hpp"
-#include "pool/pool.hpp"
 #include "records/records.hpp"
 #include "revocation/feed.hpp"
-#include "revocation/journal.hpp"
 
 namespace lanyard {
 
@@ -19,17 +16,14 @@ struct Client::Parts {
   Parts& operator=(const Parts&) = delete;
   ~Parts();
 
-  Result<void> open(Options options);
+  Result<void> open(const Options& options);
   void close();
 
-  index::Index index;
+  /// Made by `open`, which may have to read its key from the chunks.
+  std::optional<index::Index> index;
   records::Records records;
-  revocation::Journal journal;
-  pool::Pool pool;
+  Backends backends;
   std::optional<revocation::Feed> feed;
-  std::shared_ptr<Membership> membership;
-  std::unique_ptr<Membership::Watch> watch;
-  std::mutex watch_mutex;
 };
 
 }  // namespace lanyard

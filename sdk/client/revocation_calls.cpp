@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "client/parts.hpp"
+#include "journal/arguments.hpp"
 
 namespace lanyard {
 namespace {
@@ -26,14 +27,24 @@ Result<Verification> noBetterThan(Verdict known, Result<Verification> verificati
   return verification;
 }
 
+/// The journal, if there is one and it may be given this argument.
+template <typename Argument>
+Result<journal::Journal*> journalFor(Backends& backends, const Argument& argument) {
+  if (auto objection = journal::objectionTo(argument)) return *std::move(objection);
+  return backends.journal();
+}
+
 }  // namespace
 
 Result<Stamp> Client::now() const {
-  return parts_->pool.run(parts_->journal.now());
+  const auto journal = parts_->backends.journal();
+  return journal.ok() ? (*journal)->now() : journal.error();
 }
 
 void Client::asyncNow(Callback<Stamp> done) const {
-  parts_->pool.submit(parts_->journal.now(), std::move(done));
+  const auto journal = parts_->backends.journal();
+  if (!journal.ok()) return parts_->backends.refuse(journal.error(), std::move(done));
+  (*journal)->asyncNow(std::move(done));
 }
 
 Result<Stamp> Client::revoke(const Principal& principal, Effect effect) const {
@@ -41,8 +52,10 @@ Result<Stamp> Client::revoke(const Principal& principal, Effect effect) const {
 }
 
 Result<Stamp> Client::revoke(const std::vector<Principal>& principals, Effect effect) const {
-  auto stamp = parts_->pool.run(parts_->journal.revoke(principals, effect));
-  return parts_->feed ? remember(parts_->index, principals, effect, std::move(stamp)) : stamp;
+  const auto journal = journalFor(parts_->backends, principals);
+  if (!journal.ok()) return journal.error();
+  auto stamp = (*journal)->revoke(principals, effect);
+  return parts_->feed ? remember(*parts_->index, principals, effect, std::move(stamp)) : stamp;
 }
 
 void Client::asyncRevoke(const Principal& principal, Callback<Stamp> done) const {
@@ -59,40 +72,43 @@ void Client::asyncRevoke(const std::vector<Principal>& principals, Callback<Stam
 
 void Client::asyncRevoke(const std::vector<Principal>& principals, Effect effect,
                          Callback<Stamp> done) const {
-  auto operation = parts_->journal.revoke(principals, effect);
-  if (parts_->feed && operation.request.ok()) {
-    done = [&index = parts_->index, principals, effect,
+  const auto journal = journalFor(parts_->backends, principals);
+  if (!journal.ok()) return parts_->backends.refuse(journal.error(), std::move(done));
+  if (parts_->feed) {
+    done = [&index = *parts_->index, principals, effect,
             then = std::move(done)](Result<Stamp> stamp) mutable {
       then(remember(index, principals, effect, std::move(stamp)));
     };
   }
-  parts_->pool.submit(std::move(operation), std::move(done));
+  (*journal)->asyncRevoke(principals, effect, std::move(done));
 }
 
 Result<bool> Client::isRevoked(std::string_view uid, Stamp issued_at) const {
-  return parts_->index.isRevoked(uid, issued_at);
+  return parts_->index->isRevoked(uid, issued_at);
 }
 
 Result<bool> Client::isRevoked(const Token& token) const {
-  return parts_->index.isRevoked(token);
+  return parts_->index->isRevoked(token);
 }
 
 Result<Verdict> Client::verdict(const Token& token) const {
-  return parts_->index.verdict(token);
+  return parts_->index->verdict(token);
 }
 
 Result<Verification> Client::verify(const Token& token) const {
-  return noBetterThan(parts_->index.knownVerdict(token),
-                      parts_->pool.run(parts_->journal.verify(token)));
+  const auto journal = journalFor(parts_->backends, token);
+  if (!journal.ok()) return journal.error();
+  return noBetterThan(parts_->index->knownVerdict(token), (*journal)->verify(token));
 }
 
 void Client::asyncVerify(const Token& token, Callback<Verification> done) const {
-  parts_->pool.submit<Verification>(
-      parts_->journal.verify(token),
-      [known = parts_->index.knownVerdict(token),
-       then = std::move(done)](Result<Verification> verification) mutable {
-        then(noBetterThan(known, std::move(verification)));
-      });
+  const auto journal = journalFor(parts_->backends, token);
+  if (!journal.ok()) return parts_->backends.refuse(journal.error(), std::move(done));
+  (*journal)->asyncVerify(token,
+                          [known = parts_->index->knownVerdict(token),
+                           then = std::move(done)](Result<Verification> verification) mutable {
+                            then(noBetterThan(known, std::move(verification)));
+                          });
 }
 
 }  // namespace lanyard

@@ -1,197 +1,201 @@
 #include "revocation/feed.hpp"
 
 #include <algorithm>
-#include <optional>
 #include <utility>
 
-#include "base/log.hpp"
-#include "base/text.hpp"
+#include "base/failures.hpp"
 #include "base/thread.hpp"
-#include "journal/subject.hpp"
+#include "chunks/key.hpp"
 
 namespace lanyard::revocation {
 namespace {
 
 using namespace std::chrono_literals;
-using std::chrono::milliseconds;
 
-constexpr milliseconds longest_wait_for_entries = 1s;
-constexpr milliseconds longest_between_proofs = 5s;
-constexpr int proofs_per_staleness = 4;
-constexpr milliseconds pause_after_failure = 100ms;
-constexpr milliseconds maintenance_period = 100ms;
+constexpr auto pause_after_failure = 100ms;
+constexpr auto standby_period = 100ms;
+constexpr auto maintenance_period = 100ms;
 
-Options optionsForFeed(Options options) {
-  options.timeout += longest_wait_for_entries;
-  // The callers' pool tells of the same nodes.
-  options.log = nullptr;
-  options.on_node_event = nullptr;
-  return options;
+bool prefersJournal(const Options& options, bool has_journal) {
+  if (!has_journal || options.chunks.empty()) return has_journal;
+  return options.follow == Follow::automatic ? options.journal.empty()
+                                             : options.follow == Follow::journal;
 }
 
-Stamp horizonAt(Stamp stamp) {
-  return std::max(Stamp(stamp.time() - revocation_window), Stamp());
+/// Loading from the journal would hide it, until a whole fleet did so at once.
+bool isMisconfiguration(const Error& error) {
+  return error.code == ErrorCode::invalid_option || error.code == ErrorCode::authentication ||
+         error.code == ErrorCode::tls;
 }
 
-/// Running out of memory must leave the index to go stale, not end the process.
-template <typename Work>
-Result<void> withoutThrowing(Work work) {
-  try {
-    return work();
-  } catch (const std::exception& thrown) {
-    return Error(ErrorCode::overloaded, printable(thrown.what()));
-  }
+Error both(const Error& of_journal, const Error& of_chunks) {
+  return {of_journal.code,
+          of_journal.message + "; and the chunks are no help: " + of_chunks.message};
 }
 
 }  // namespace
 
-Feed::Feed(const Options& options, const io::TlsContext& tls, const Journal& journal,
-           index::Index& index, LogSink log)
-    : log_(std::move(log)),
-      max_staleness_(options.max_staleness),
-      journal_(journal),
-      index_(index),
-      pool_(optionsForFeed(options), tls) {}
+Feed::Feed(Options options, JournalAccess journal, std::unique_ptr<objects::ObjectStore> store,
+           LogSink log)
+    : options_(std::move(options)),
+      journal_(std::move(journal)),
+      store_(std::move(store)),
+      log_(std::move(log)),
+      prefers_journal_(prefersJournal(options_, journal_.get != nullptr)) {}
 
 Feed::~Feed() {
   stop();
 }
 
-Result<void> Feed::start() {
-  if (auto ready = pool_.waitUntilReady(); !ready.ok()) return ready;
-  // A long load can outlast its own proof, and then needs a second, which is quick.
-  for (int proofs = 0; must_rewind_ || (proofs < 2 && Clock::now() >= next_proof_); ++proofs) {
-    if (auto proven = prove(); !proven.ok()) return proven;
+Result<void> Feed::start(std::optional<index::Index>& index) {
+  std::optional<chunks::Reader> reader;
+  Result<void> head_read;
+  if (store_) {
+    head_read = reader.emplace(*store_, options_.max_staleness).readHead();
+    unmatched_ = reader->head();
   }
-  follower_ = startThread("lanyard-feed", [this] { run(); });
-  maintainer_ = startThread("lanyard-index", [this] {
-    while (pause(maintenance_period)) {
+  const auto key = chooseKey(head_read);
+  if (!key.ok()) return key.error();
+
+  index_ = &index.emplace(*key);
+  proofs_.emplace(*index_);
+  if (journal_.get) follower_.emplace(*index_, *proofs_, options_.max_staleness, log_);
+  if (store_) poller_.emplace(options_, *store_, *std::move(reader), *index_, *key, *proofs_);
+  if (auto filled = fill(head_read); !filled.ok()) return filled;
+
+  threads_.reserve(3);
+  if (follower_) threads_.push_back(startThread("lanyard-feed", [this] { follow(); }));
+  if (poller_) threads_.push_back(startThread("lanyard-poll", [this] { poll(); }));
+  threads_.push_back(startThread("lanyard-index", [this] {
+    while (stop_.pause(maintenance_period)) {
       std::ignore = withoutThrowing([this] {
-        index_.maintain();
+        index_->maintain();
         return Result<void>();
       });
     }
-  });
+  }));
+  return {};
+}
+
+Result<journal::Journal*> Feed::journalAtStart() const {
+  return journal_.outage ? *journal_.outage : journal_.get();
+}
+
+Result<index::DigestKey> Feed::chooseKey(const Result<void>& head_read) {
+  if (!store_) return index::DigestKey::random();
+  if (unmatched_) {
+    const index::DigestKey key = unmatched_->key;
+    if (!journal_.get || journal_.outage) return key;
+    const auto matched = matchKeyWithJournal();
+    if (!matched.ok() && !isOutage(matched.error())) return matched.error();
+    return key;
+  }
+  if (!journal_.get || isMisconfiguration(head_read.error())) return head_read.error();
+  // The key that a publisher will use, so that its chunks suit this index.
+  const auto journal = journalAtStart();
+  auto key = journal.ok() ? chunks::agreeOnKey(**journal, journal_.origin(), *store_, {})
+                          : journal.error();
+  return key.ok() ? key : both(key.error(), head_read.error());
+}
+
+Result<void> Feed::matchKeyWithJournal() {
+  const auto journal = journal_.get();
+  if (!journal.ok()) return journal.error();
+  const auto key = chunks::agreeOnKey(**journal, journal_.origin(), *store_, unmatched_);
+  if (!key.ok()) return key.error();
+  unmatched_.reset();
+  return {};
+}
+
+Result<void> Feed::fill(const Result<void>& head_read) {
+  Result<void> loaded = poller_ && head_read.ok() ? poller_->load() : head_read;
+  if (!follower_ || (loaded.ok() && !prefers_journal_)) return loaded;
+  if (!loaded.ok()) {
+    log(log_, LogLevel::warning, "loading from the journal, because " + loaded.error().message);
+  }
+
+  const auto journal = journalAtStart();
+  Result<void> followed = !journal.ok() ? journal.error()
+                          : unmatched_  ? matchKeyWithJournal()
+                                        : Result<void>();
+  if (followed.ok()) followed = follower_->catchUp(**journal);
+  if (followed.ok() || !poller_ || !isOutage(followed.error())) return followed;
+
+  follower_->noteAbsence();
+  loaded = poller_->poll();
+  if (!loaded.ok()) return both(followed.error(), loaded.error());
+  log(log_, LogLevel::warning, "starting from the chunks alone: " + followed.error().message);
   return {};
 }
 
 void Feed::stop() {
-  {
-    const std::lock_guard lock(mutex_);
-    stopping_ = true;
-  }
-  stop_requested_.notify_all();
-  pool_.close({});
+  stop_.raise();
+  if (store_) store_->close();
   std::call_once(joined_, [this] {
-    if (follower_.joinable()) follower_.join();
-    if (maintainer_.joinable()) maintainer_.join();
+    for (std::thread& thread : threads_) thread.join();
   });
-  index_.markStale();
+  if (index_ != nullptr) index_->markStale();
 }
 
-bool Feed::pause(milliseconds duration) {
-  std::unique_lock lock(mutex_);
-  return !stop_requested_.wait_for(lock, duration, [this] { return stopping_; });
+bool Feed::journalIsWanted() const {
+  return prefers_journal_ ||
+         proofs_->chunksFreshUntil() < Clock::now() + options_.max_staleness / 4;
 }
 
-void Feed::run() {
-  for (bool failing = false;;) {
-    const Result<void> stepped = withoutThrowing([this] { return step(); });
-    if (stepped.ok()) {
-      if (std::exchange(failing, false)) log(log_, LogLevel::info, "the feed has resumed");
+bool Feed::chunksAreWanted() const {
+  if (!prefers_journal_ || journal_failing_) return true;
+  const Instant overdue = Clock::now() - 2 * follower_->proofInterval();
+  return proofs_->journalFreshUntil() < overdue + options_.max_staleness;
+}
+
+void Feed::follow() {
+  FailureLog failures(log_, "the feed cannot read the journal", "the feed has resumed");
+  for (bool going = true; going;) {
+    if (!unmatched_ && !journalIsWanted()) {
+      follower_->noteAbsence();
+      going = stop_.pause(standby_period);
       continue;
     }
-    if (!pause(pause_after_failure)) return;
-    if (!std::exchange(failing, true)) {
-      log(log_, LogLevel::warning, "the feed cannot read the journal: " + stepped.error().message);
-    }
-    next_proof_ = {};
+    const auto followed = withoutThrowing([this] { return followOnce(); });
+    journal_failing_ = !followed.ok();
+    if (!followed.ok()) follower_->noteAbsence();
+    going = followed.ok() || stop_.pause(pause_after_failure);
+    if (going) failures.note(followed);
   }
 }
 
-Result<void> Feed::step() {
-  const Instant now = Clock::now();
-  if (must_rewind_ || now >= next_proof_) return prove();
-
-  const auto until_proof = std::chrono::ceil<milliseconds>(next_proof_ - now);
-  const auto page =
-      pool_.run(journal_.read(cursor_.id(), std::min(until_proof, longest_wait_for_entries)));
-  if (!page.ok()) return page.error();
-  const auto in_step = absorb(*page, nullptr);
-  if (!in_step.ok()) return in_step.error();
-  return {};
-}
-
-Result<void> Feed::prove() {
-  const Instant sent_at = Clock::now();
-  const auto heartbeat = pool_.run(journal_.heartbeat());
-  if (!heartbeat.ok()) return heartbeat.error();
-  const Stamp horizon = horizonAt(heartbeat->stamp);
-
-  if (!must_rewind_ && !cursor_.fits(heartbeat->tail, heartbeat->stamp)) noteMismatch();
-  std::optional<index::Loader> loader;
-  if (must_rewind_) {
-    cursor_.rewind(horizon);
-    loader.emplace(index_);
+Result<void> Feed::followOnce() {
+  if (unmatched_) {
+    auto matched = matchKeyWithJournal();
+    if (matched.ok() || matched.error().code != ErrorCode::conflict) return matched;
+    unmatched_.reset();
+    proofs_->disownChunks();
+    log(log_, LogLevel::error, matched.error().message);
   }
-  const auto in_step = catchUp(heartbeat->tail, loader ? &*loader : nullptr);
-  // Even if the scan broke off: a revocation once seen is kept.
-  if (loader) loader->finish();
-  if (!in_step.ok()) return in_step.error();
-  if (!*in_step) return {};
-
-  must_rewind_ = false;
-  index_.markComplete(sent_at + max_staleness_, horizon, cursor_.gapUntil());
-  proven_at_ = sent_at;
-  next_proof_ = sent_at + std::min(max_staleness_ / proofs_per_staleness, longest_between_proofs);
-  return {};
+  const auto journal = journal_.get();
+  return journal.ok() ? follower_->step(**journal) : journal.error();
 }
 
-Result<bool> Feed::catchUp(const Position& tail, index::Loader* loader) {
-  while (!cursor_.reached(tail)) {
-    const auto page = pool_.run(journal_.read(cursor_.id(), {}));
-    if (!page.ok()) return page.error();
-    if (page->empty()) cursor_.skipMissing(tail);
-    if (auto in_step = absorb(*page, loader); !in_step.ok() || !*in_step) return in_step;
+void Feed::poll() {
+  FailureLog failures(log_, "the feed cannot use the chunks", "the feed can use the chunks again");
+  Clock::duration pause = chunksAreWanted() ? poller_->nextPause() : standby_period;
+  while (stop_.pause(pause)) {
+    pause = standby_period;
+    if (!chunksAreWanted()) continue;
+    const auto polled = withoutThrowing([&] {
+      pause = poller_->nextPause();
+      return poller_->poll();
+    });
+    if (stop_.pause({})) failures.note(polled);
   }
-  return true;
-}
-
-Result<bool> Feed::absorb(const std::vector<LogEntry>& page, index::Loader* loader) {
-  for (const LogEntry& entry : page) {
-    entries_.clear();
-    for (std::string_view packed = entry.packed_subjects; !packed.empty();) {
-      const auto subject = unpack(packed);
-      if (!subject) {
-        return Error(ErrorCode::protocol, "the journal's entry " + entry.position.id.toString() +
-                                              " is damaged, or from a later version of Lanyard");
-      }
-      entries_.push_back(
-          index_.entry(subject->scope, subject->effect, subject->id, entry.position.id.stamp));
-    }
-    if (loader != nullptr) {
-      loader->add(entries_);
-    } else {
-      index_.add(entries_);
-    }
-    if (!cursor_.advance(entry.previous, entry.position)) {
-      noteMismatch();
-      return false;
-    }
-  }
-  return true;
-}
-
-void Feed::noteMismatch() {
-  must_rewind_ = true;
-  ++rescans_;
-  log(log_, LogLevel::warning,
-      "the journal has lost entries, as in a failover or a restore: reading it again");
 }
 
 void Feed::describe(Stats& stats) const {
-  stats.feed_rescans = rescans_;
-  stats.feed_age = std::chrono::floor<milliseconds>(Clock::now() - proven_at_.load());
+  stats.feed_rescans = follower_ ? follower_->rescans() : 0;
+  const Instant fresh_until =
+      std::max({proofs_->journalFreshUntil(), proofs_->chunksFreshUntil(), Instant()});
+  stats.feed_age = std::chrono::floor<std::chrono::milliseconds>(Clock::now() - fresh_until) +
+                   options_.max_staleness;
 }
 
 }  // namespace lanyard::revocation

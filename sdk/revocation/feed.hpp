@@ -1,74 +1,77 @@
 #pragma once
 
 #include <atomic>
-#include <condition_variable>
+#include <functional>
+#include <memory>
 #include <mutex>
+#include <optional>
 #include <thread>
 #include <vector>
 
-#include "index/index.hpp"
-#include "pool/pool.hpp"
-#include "revocation/cursor.hpp"
-#include "revocation/journal.hpp"
+#include "base/stop_signal.hpp"
+#include "revocation/follower.hpp"
+#include "revocation/poller.hpp"
 
 namespace lanyard::revocation {
 
-/// Keeps the index complete by following the journal's log.
-///
-/// Freshness is proven rather than assumed: the feed writes a heartbeat, and only when it has read
-/// up to the entry that the heartbeat named does it vouch for the index, from the moment at which
-/// it sent the heartbeat. No clocks are compared, and a feed that is reachable but dead goes stale.
-///
-/// It has a pool of its own, whose loop it drives. So it never holds the callers' loop, and slow
-/// callbacks never hold it.
+/// How the feed reaches the journal.
+struct JournalAccess {
+  /// Empty if there is no journal. May fail for as long as the journal is out of reach.
+  std::function<Result<journal::Journal*>()> get{};
+  /// As chunks::originOf gives it.
+  std::function<std::uint64_t()> origin{};
+  /// Why it did not answer just now, so that the start need not wait for it again.
+  std::optional<Error> outage{};
+};
+
+/// Decides when the follower and the poller work. The one that the options prefer always does, and
+/// the other stands in while the first proves nothing. Each has a thread, so that neither is held
+/// up by the other's outage.
 class Feed {
  public:
-  Feed(const Options& options, const io::TlsContext& tls, const Journal& journal,
-       index::Index& index, LogSink log);
+  /// `store` is null without chunks.
+  Feed(Options options, JournalAccess journal, std::unique_ptr<objects::ObjectStore> store,
+       LogSink log);
   Feed(const Feed&) = delete;
   Feed& operator=(const Feed&) = delete;
   ~Feed();
 
-  pool::Pool& pool() { return pool_; }
-
-  /// Loads the window on this thread, then follows the log on another.
-  Result<void> start();
+  /// Makes the index, under the chunks' key, and fills it on this thread. Then keeps it complete.
+  Result<void> start(std::optional<index::Index>& index);
+  /// Close the journal first, or this waits for its pending call.
   void stop();
 
   void describe(Stats& stats) const;
 
  private:
-  void run();
-  Result<void> step();
-  Result<void> prove();
-  // These two are false if the log no longer matches the cursor.
-  Result<bool> catchUp(const Position& tail, index::Loader* loader);
-  Result<bool> absorb(const std::vector<LogEntry>& page, index::Loader* loader);
-  void noteMismatch();
-  /// False if the feed was stopped meanwhile.
-  bool pause(std::chrono::milliseconds duration);
+  Result<index::DigestKey> chooseKey(const Result<void>& head_read);
+  Result<void> matchKeyWithJournal();
+  Result<void> fill(const Result<void>& head_read);
+  Result<journal::Journal*> journalAtStart() const;
 
-  LogSink log_;
-  std::chrono::milliseconds max_staleness_;
-  const Journal& journal_;
-  index::Index& index_;
-  pool::Pool pool_;
+  void follow();
+  Result<void> followOnce();
+  void poll();
+  [[nodiscard]] bool journalIsWanted() const;
+  [[nodiscard]] bool chunksAreWanted() const;
 
-  // Used by one thread at a time: the one in `start`, then the follower.
-  Cursor cursor_;
-  bool must_rewind_ = true;
-  Instant next_proof_;
-  std::vector<index::Entry> entries_;
+  const Options options_;
+  const JournalAccess journal_;
+  const std::unique_ptr<objects::ObjectStore> store_;
+  const LogSink log_;
+  const bool prefers_journal_;
 
-  std::atomic<Instant> proven_at_{};
-  std::atomic<std::uint64_t> rescans_ = 0;
+  index::Index* index_ = nullptr;
+  std::optional<Proofs> proofs_;
+  std::optional<Follower> follower_;
+  std::optional<Poller> poller_;
+  /// The head whose key the index has, until the journal has confirmed or denied that key.
+  std::optional<chunks::Head> unmatched_;
+  std::atomic<bool> journal_failing_ = false;
 
-  std::mutex mutex_;
-  std::condition_variable stop_requested_;
-  bool stopping_ = false;  // Guarded by mutex_.
+  StopSignal stop_;
   std::once_flag joined_;
-  std::thread follower_;
-  std::thread maintainer_;
+  std::vector<std::thread> threads_;
 };
 
 }  // namespace lanyard::revocation
