@@ -113,6 +113,12 @@ std::unique_lock<std::mutex> Relay::waitForThaw(const Link& link) {
 void Relay::carryRequests(Link& link) {
   for (auto bytes = link.client.receive(); !bytes.empty(); bytes = link.client.receive()) {
     auto lock = waitForThaw(link);
+    if (strikes(freeze_marker_, bytes)) {
+      frozen_ = true;
+      lock.unlock();
+      lock = waitForThaw(link);
+    }
+    if (transcript_) transcript_->requests += bytes;
     const bool held = strikes(hold_marker_, bytes);
     if (!held && strikes(drop_marker_, bytes)) link.drop_reply = true;
     lock.unlock();
@@ -123,10 +129,13 @@ void Relay::carryRequests(Link& link) {
 
 void Relay::carryReplies(Link& link) {
   for (auto bytes = link.server.receive(); !bytes.empty(); bytes = link.server.receive()) {
-    if (const auto lock = waitForThaw(link); link.drop_reply) {
+    auto lock = waitForThaw(link);
+    if (link.drop_reply) {
       ++dropped_;
       return;
     }
+    if (transcript_) transcript_->replies += bytes;
+    lock.unlock();
     link.client.send(bytes);
   }
 }
@@ -146,8 +155,14 @@ void Relay::freeze() {
   frozen_ = true;
 }
 
+void Relay::freezeAt(std::string marker) {
+  const std::lock_guard lock(mutex_);
+  freeze_marker_ = std::move(marker);
+}
+
 void Relay::thaw() {
   const std::lock_guard lock(mutex_);
+  freeze_marker_.reset();
   frozen_ = false;
   changed_.notify_all();
 }
@@ -180,6 +195,26 @@ std::vector<stack::Reply> Relay::deliverHeld() {
   const auto count = countRequests(requests);
   while (replies.size() < count) replies.push_back(shell.receive());
   return replies;
+}
+
+void Relay::record() {
+  const std::lock_guard lock(mutex_);
+  transcript_ = Transcript();
+}
+
+Relay::Transcript Relay::transcript() const {
+  const std::lock_guard lock(mutex_);
+  return transcript_.value_or(Transcript());
+}
+
+void Relay::stopRecording() {
+  const std::lock_guard lock(mutex_);
+  transcript_.reset();
+}
+
+bool Relay::frozen() const {
+  const std::lock_guard lock(mutex_);
+  return frozen_;
 }
 
 bool Relay::holding() const {

@@ -21,6 +21,11 @@ namespace lanyard::test {
 /// key or value, or else a handshake or the feed may be struck in its place.
 class Relay {
  public:
+  struct Transcript {
+    std::string requests;
+    std::string replies;
+  };
+
   explicit Relay(Address server);
   Relay(const Relay&) = delete;
   Relay& operator=(const Relay&) = delete;
@@ -31,6 +36,8 @@ class Relay {
 
   /// Passes nothing on, not even a close, until `thaw`. New connections are still accepted.
   void freeze();
+  /// Freezes just before it would pass the request on, unless `thaw` comes first.
+  void freezeAt(std::string marker);
   void thaw();
   /// Closes every present connection, and loses what a freeze held back. New ones work.
   void cut();
@@ -42,6 +49,13 @@ class Relay {
   /// Sends what was kept on a new connection, without AUTH or SELECT, and returns the replies.
   std::vector<stack::Reply> deliverHeld();
 
+  /// Starts a new transcript of the bytes that are passed on.
+  void record();
+  [[nodiscard]] Transcript transcript() const;
+  /// Ends the transcript.
+  void stopRecording();
+
+  [[nodiscard]] bool frozen() const;
   [[nodiscard]] bool holding() const;
   [[nodiscard]] std::size_t droppedReplies() const;
   [[nodiscard]] std::size_t acceptedConnections() const;
@@ -66,6 +80,8 @@ class Relay {
   bool frozen_ = false;
   std::optional<std::string> drop_marker_;
   std::optional<std::string> hold_marker_;
+  std::optional<std::string> freeze_marker_;
+  std::optional<Transcript> transcript_;
   std::string held_;
   std::size_t dropped_ = 0;
   std::size_t accepted_ = 0;

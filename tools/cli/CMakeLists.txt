@@ -1,7 +1,7 @@
 find_package(CLI11 2.1 REQUIRED)
 
-add_executable(lanyard_cli agent.cpp command_line.cpp dev.cpp invocation.cpp main.cpp records.cpp
-                           revocation.cpp time.cpp)
+add_executable(lanyard_cli agent.cpp command_line.cpp dev.cpp invocation.cpp main.cpp publishing.cpp
+                           records.cpp revocation.cpp time.cpp uid_file.cpp)
 set_target_properties(lanyard_cli PROPERTIES OUTPUT_NAME lanyard)
 target_include_directories(lanyard_cli PRIVATE ${PROJECT_SOURCE_DIR}/tools)
 target_link_libraries(lanyard_cli PRIVATE lanyard_stack CLI11::CLI11)

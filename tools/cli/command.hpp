@@ -11,7 +11,7 @@ namespace lanyard::cli {
 
 enum class Exit : std::uint8_t {
   success = 0,
-  negative = 1,  ///< Absent, or not valid.
+  negative = 1,  ///< Absent, not valid, or a problem found.
   usage = 2,
   failure = 3,
 };
@@ -41,6 +41,7 @@ struct Command {
 
 std::vector<Command> recordCommands();
 std::vector<Command> revocationCommands();
+std::vector<Command> publishingCommands();
 std::vector<Command> agentCommands();
 std::vector<Command> devCommands();
 

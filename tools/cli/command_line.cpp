@@ -66,7 +66,9 @@ Result<Answer> runCommandLine(const std::vector<Command>& commands, int argc, ch
   Invocation invocation;
   CLI::App app("Reads and writes a Lanyard session store.", "lanyard");
   app.set_version_flag("--version", "lanyard " LANYARD_VERSION);
-  app.footer("Exit codes: 0 success or valid, 1 absent or not valid, 2 bad usage, 3 failure.");
+  app.footer(
+      "Exit codes: 0 success or valid, 1 absent, not valid or a problem found,\n"
+      "2 bad usage, 3 failure.");
   app.require_subcommand(1);
   declare(app, sharedParameters(), invocation);
   for (const auto& command : commands) {

@@ -11,8 +11,8 @@ namespace {
 
 std::vector<Command> allCommands() {
   std::vector<Command> commands;
-  for (const auto& family :
-       {recordCommands(), revocationCommands(), agentCommands(), devCommands()}) {
+  for (const auto& family : {recordCommands(), revocationCommands(), publishingCommands(),
+                             agentCommands(), devCommands()}) {
     commands.insert(commands.end(), family.begin(), family.end());
   }
   return commands;
