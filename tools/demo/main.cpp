@@ -2,37 +2,18 @@
 
 #include <algorithm>
 #include <chrono>
-#include <functional>
 #include <iostream>
 #include <stdexcept>
 #include <string_view>
 
 #include "demo/app_server.hpp"
+#include "demo/gateway.hpp"
 #include "demo/load.hpp"
+#include "demo/narration.hpp"
 #include "demo/stage.hpp"
-#include "stack/wait.hpp"
 
 namespace lanyard::demo {
 namespace {
-
-using Clock = std::chrono::steady_clock;
-
-template <typename... Parts>
-void say(const Parts&... parts) {
-  (std::cout << ... << parts) << std::endl;
-}
-
-void require(bool holds, const std::string& claim) {
-  if (!holds) throw std::runtime_error("expected that " + claim);
-}
-
-void await(const std::function<bool()>& condition, const std::string& claim) {
-  require(stack::waitUntil(condition), claim);
-}
-
-std::string inMillis(Clock::duration duration) {
-  return std::to_string(std::chrono::ceil<std::chrono::milliseconds>(duration).count()) + " ms";
-}
 
 bool seesAllNodes(const AppServer& server) {
   const auto nodes = server.client().stats().nodes;
@@ -159,8 +140,10 @@ int main(int argc, char** argv) {
     return 2;
   }
   try {
-    const auto stage = real ? startRealStage() : startMockStage();
-    Story(*stage).tell();
+    Story(*(real ? startRealStage() : startMockStage())).tell();
+#if LANYARD_WITH_MYSQL
+    if (real) showGateway();
+#endif
     return 0;
   } catch (const std::exception& failure) {
     std::cerr << "The demo failed: " << failure.what() << '\n';
