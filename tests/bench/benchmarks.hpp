@@ -13,6 +13,9 @@ void getAsync(const Settings& settings);
 void indexOfOneMillion(const Settings& settings);
 void indexOfTenMillion(const Settings& settings);
 void propagation(const Settings& settings);
+void coldStart(const Settings& settings);
+void coldStartOfTenMillion(const Settings& settings);
+void publishing(const Settings& settings);
 /// Takes minutes, and prints a table of its own.
 void failover(const Settings& settings);
 

@@ -13,10 +13,17 @@
 int main(int argc, char** argv) {
   using namespace lanyard::bench;
   const std::vector<std::pair<std::string, void (*)(const Settings&)>> benchmarks{
-      {"many-threads", manyThreads}, {"three-copies", threeCopies},
-      {"get-alone", getAlone},       {"get-async", getAsync},
-      {"index", indexOfOneMillion},  {"index-large", indexOfTenMillion},
-      {"propagation", propagation},  {"failover", failover}};
+      {"many-threads", manyThreads},
+      {"three-copies", threeCopies},
+      {"get-alone", getAlone},
+      {"get-async", getAsync},
+      {"index", indexOfOneMillion},
+      {"index-large", indexOfTenMillion},
+      {"propagation", propagation},
+      {"cold-start", coldStart},
+      {"cold-start-large", coldStartOfTenMillion},
+      {"publisher", publishing},
+      {"failover", failover}};
 
   Settings settings{.seed = lanyard::randomNumber()};
   std::vector<std::string> chosen;

@@ -15,9 +15,10 @@ std::string decimal(double number, int places) {
 }
 
 std::string withUnit(double figure, Unit unit) {
-  if (unit == Unit::per_second) return decimal(figure / 1000, 0) + "k/s";
+  if (unit == Unit::per_second) return decimal(figure / 1000, figure < 10'000 ? 1 : 0) + "k/s";
   const std::string number = decimal(figure, figure < 100 ? 1 : 0);
   if (unit == Unit::bytes) return number + " B";
+  if (unit == Unit::millis) return number + " ms";
   return number + (unit == Unit::micros ? " µs" : " ns");
 }
 

@@ -7,7 +7,7 @@
 
 namespace lanyard::bench {
 
-enum class Unit : std::uint8_t { per_second, micros, nanos, bytes };
+enum class Unit : std::uint8_t { per_second, millis, micros, nanos, bytes };
 
 struct Target {
   enum class Kind : std::uint8_t { times_better, times_at_most };
