@@ -61,10 +61,18 @@ if(LANYARD_WITH_ZOOKEEPER)
   target_link_libraries(integration_tests PRIVATE ZooKeeper::mt)
 endif()
 
+if(LANYARD_WITH_ZOOKEEPER AND LANYARD_WITH_MYSQL)
+  lanyard_add_tests(fleet_tests fleet)
+  target_sources(fleet_tests PRIVATE fleet/writers.cpp)
+  target_compile_definitions(fleet_tests PRIVATE LANYARD_PROGRAM="$<TARGET_FILE:lanyard_cli>")
+  add_dependencies(fleet_tests lanyard_cli)
+endif()
+
 # The tests that run the project's programs.
 add_dependencies(integration_tests
   lanyard_cli example_quick_start example_coroutines example_application_test)
-set_property(SOURCE integration/cli_test.cpp integration/examples_test.cpp APPEND PROPERTY
+set_property(SOURCE integration/cli_test.cpp integration/cli_fleet_test.cpp
+                    integration/examples_test.cpp APPEND PROPERTY
   COMPILE_DEFINITIONS
     LANYARD_PROGRAM="$<TARGET_FILE:lanyard_cli>"
     LANYARD_QUICK_START="$<TARGET_FILE:example_quick_start>"
