@@ -76,7 +76,7 @@ class Revocations {
 class RowLoader {
  public:
   RowLoader(const Site& site, std::uint64_t seed)
-      : url_(*options::parseJournalUrl(site.database.url())), seed_(seed) {
+      : url_(*parseJournalUrl(site.database.url())), seed_(seed) {
     const Connection connection = connect();
     run(connection.get(),
         "CREATE TABLE plain_revocations (id INT PRIMARY KEY, uid VARBINARY(64) NOT NULL, "
@@ -157,7 +157,7 @@ class RowLoader {
     while (mysql_stmt_fetch(statement.get()) == 0) cutoffs[hashOf({uid.data(), length})] = stamp;
   }
 
-  options::JournalUrl url_;
+  JournalUrl url_;
   std::uint64_t seed_;
 };
 
