@@ -53,6 +53,7 @@ lanyard_add_tests(cluster_tests cluster)
 set_property(SOURCE unit/options/options_test.cpp APPEND PROPERTY
   COMPILE_DEFINITIONS LANYARD_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_definitions(integration_tests PRIVATE
+  LANYARD_WITH_MYSQL=$<BOOL:${LANYARD_WITH_MYSQL}>
   LANYARD_WITH_ZOOKEEPER=$<BOOL:${LANYARD_WITH_ZOOKEEPER}>)
 add_dependencies(cluster_tests lanyard_cli)
 target_compile_definitions(cluster_tests PRIVATE LANYARD_PROGRAM="$<TARGET_FILE:lanyard_cli>"
@@ -61,7 +62,7 @@ if(LANYARD_WITH_ZOOKEEPER)
   target_link_libraries(integration_tests PRIVATE ZooKeeper::mt)
 endif()
 
-if(LANYARD_WITH_ZOOKEEPER AND LANYARD_WITH_MYSQL)
+if(LANYARD_WITH_ZOOKEEPER AND LANYARD_WITH_MYSQL AND LANYARD_WITH_S3)
   lanyard_add_tests(fleet_tests fleet)
   target_sources(fleet_tests PRIVATE fleet/writers.cpp)
   target_compile_definitions(fleet_tests PRIVATE LANYARD_PROGRAM="$<TARGET_FILE:lanyard_cli>")

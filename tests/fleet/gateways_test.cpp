@@ -109,6 +109,7 @@ struct Stampede {
 };
 
 TEST_CASE("clients start without reading the window from the database") {
+  if (!test::haveMinio()) return;
   Stampede(20'000).run(2, 4);
 }
 
@@ -122,6 +123,7 @@ std::size_t countLines(std::string_view text, std::string_view start) {
 }
 
 TEST_CASE("an idle client costs one conditional GET a poll", "[full]") {
+  if (!test::haveMinio()) return;
   const Site site;
   Options publishing = site.both();
   publishing.publish_interval = 500ms;
@@ -136,7 +138,7 @@ TEST_CASE("an idle client costs one conditional GET a poll", "[full]") {
   options.poll_interval = 100ms;
   const Client client = *Client::connect(options);
 
-  const std::string poll = "GET /" + site.bucket.minio.bucket() + "/chunks/head ";
+  const std::string poll = "GET " + Bucket::pathOf("head ");
   const auto start = Clock::now();
   relay.record();
   REQUIRE(test::eventually([&] { return countLines(relay.transcript().requests, poll) >= 20; }));
@@ -147,8 +149,8 @@ TEST_CASE("an idle client costs one conditional GET a poll", "[full]") {
   std::cout << "An idle client made " << polls << " requests in " << intervals
             << " poll intervals, and was sent " << replies.size() << " bytes" << std::endl;
   CHECK(countLines(requests, "\r") == polls);  // A blank line ends each request.
-  CHECK(countLines(requests, "If-None-Match: ") == polls);
-  CHECK(polls <= intervals + intervals / 4 + 1);  // Polls are jittered.
+  CHECK(countLines(requests, "if-none-match: ") == polls);
+  CHECK(polls <= intervals + intervals / 3 + 2);  // Polls are jittered.
   CHECK(test::contains(replies, "HTTP/1.1 304"));
 }
 

@@ -85,7 +85,8 @@ class Trial {
  private:
   void strike(Fault fault) {
     pause(300ms);
-    if (fault == Fault::hold_chunk) return holdPut("chunk");
+    // A chunk's name starts with its year.
+    if (fault == Fault::hold_chunk) return holdPut("2");
     if (fault == Fault::hold_head) return holdPut("head");
 
     // Just after a PUT sets out, so that the victim is a leader in the middle of a round.
@@ -127,7 +128,7 @@ class Trial {
 
   /// The next publisher to PUT an object whose name starts so. Its relay is left frozen.
   Candidate& catchAtPut(const std::string& name) {
-    const std::string request = "PUT /" + site_.bucket.minio.bucket() + "/chunks/" + name;
+    const std::string request = "PUT " + Bucket::pathOf(name);
     for (const auto& candidate : candidates_) candidate->relay.freezeAt(request);
     revokeAnother();
     const auto caught = [&] {
@@ -196,6 +197,7 @@ class Trial {
 };
 
 TEST_CASE("publishers that are killed and frozen lose nothing") {
+  if (!test::haveMinio()) return;
   Trial(chooseSeed(), GENERATE(true, false)).run(10'000, 3s);
 }
 

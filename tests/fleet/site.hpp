@@ -32,12 +32,18 @@ inline bool allRevoked(const Client& client, std::uint64_t seed, std::size_t fir
 
 /// A place for chunks on a real MinIO.
 struct Bucket {
-  [[nodiscard]] std::string url() const { return "s3://" + minio.bucket() + "/chunks"; }
+  [[nodiscard]] std::string url() const { return minio.options().chunks; }
+  /// As a request names the object.
+  static std::string pathOf(const std::string& name) {
+    return '/' + stack::MinioServer::bucket() + "/chunks/" + name;
+  }
 
   [[nodiscard]] Options addTo(Options options) const {
-    options.chunks = url();
-    options.s3_endpoint = minio.endpoint();
-    options.s3_credentials = [credentials = minio.credentials()] { return credentials; };
+    const Options own = minio.options();
+    options.chunks = own.chunks;
+    options.s3_endpoint = own.s3_endpoint;
+    options.s3_region = own.s3_region;
+    options.s3_credentials = own.s3_credentials;
     return options;
   }
 

@@ -4,6 +4,7 @@
 
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "chunks/head.hpp"
 #include "chunks/inspect.hpp"
 #include "cli/command.hpp"
 #include "cli/stop_signals.hpp"
@@ -114,7 +115,7 @@ Result<Answer> inspectChunks(const Invocation& given) {
   const auto store = objects::openObjectStore(*options);
   if (!store.ok()) return store.error();
   // A store that cannot be read is a failure. What is wrong in one that can is a finding.
-  if (const auto head = (*store)->get("head", {}, 0); !head.ok()) return head.error();
+  if (const auto head = (*store)->get(chunks::Head::name, {}, 0); !head.ok()) return head.error();
   const auto found = chunks::inspect(**store);
   if (!found.ok()) return Answer{.exit = Exit::negative, .remark = found.error().message};
   return describe(*found, options->max_staleness);

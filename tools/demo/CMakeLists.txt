@@ -2,7 +2,8 @@ add_executable(lanyard_demo app_server.cpp load.cpp main.cpp mock_stage.cpp real
 set_target_properties(lanyard_demo PROPERTIES OUTPUT_NAME lanyard-demo)
 target_link_libraries(lanyard_demo PRIVATE lanyard_mock lanyard_stack)
 target_compile_definitions(lanyard_demo PRIVATE LANYARD_COMMAND="$<TARGET_FILE:lanyard_cli>")
-target_compile_definitions(lanyard_demo PRIVATE LANYARD_WITH_MYSQL=$<BOOL:${LANYARD_WITH_MYSQL}>)
+target_compile_definitions(lanyard_demo PRIVATE LANYARD_WITH_MYSQL=$<BOOL:${LANYARD_WITH_MYSQL}>
+                                                LANYARD_WITH_S3=$<BOOL:${LANYARD_WITH_S3}>)
 if(LANYARD_WITH_MYSQL)
   target_sources(lanyard_demo PRIVATE gateway.cpp)
 endif()

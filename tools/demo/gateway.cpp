@@ -11,17 +11,18 @@
 namespace lanyard::demo {
 namespace {
 
+constexpr bool with_s3 = LANYARD_WITH_S3 != 0;
 constexpr std::size_t earlier_revocations = 20'000;
 
 class Pipeline {
  public:
   Pipeline() {
-    if (stack::findProgram("minio")) minio_.emplace();
+    if (with_s3 && stack::findProgram("minio")) minio_.emplace();
   }
 
   void tell() {
     say("\n6. For a large fleet the journal moves to MariaDB, and publishers copy it to ",
-        minio_ ? "MinIO:" : "a folder, since MinIO is not installed:", "\n   ", chunks());
+        minio_ ? "MinIO:" : "a folder, since MinIO is not available:", "\n   ", chunks());
     const Client writer = *Client::connect(database_.url() + "?feed=false");
     const Stamp logged_in_at = *writer.now();
     std::vector<Principal> users;
@@ -53,7 +54,7 @@ class Pipeline {
 
  private:
   [[nodiscard]] std::string chunks() const {
-    return minio_ ? "s3://" + minio_->bucket() + "/chunks" : "file://" + folder_.path().string();
+    return minio_ ? minio_->options().chunks : "file://" + folder_.path().string();
   }
 
   /// The intervals are shorter than the defaults, to keep the story short.
@@ -76,7 +77,7 @@ class Pipeline {
 
   [[nodiscard]] Client startGateway() const {
     Options options = *Options::fromUrl(chunks() + '?' + settings());
-    if (minio_) options.s3_credentials = [given = minio_->credentials()] { return given; };
+    if (minio_) options.s3_credentials = stack::MinioServer::credentials;
     await([&] { return Client::connect(options).ok(); }, "the first chunks are published");
 
     const auto start = Clock::now();
