@@ -86,7 +86,7 @@ template <typename Answer>
   }
 }
 
-Result<bool> Index::isRevoked(std::string_view uid, Stamp issued_at) const {
+Result<bool> Index::answerInFull(std::string_view uid, Stamp issued_at) const {
   return answer<bool>({.uid = uid, .issued_at = issued_at, .checked_at = issued_at});
 }
 
