@@ -49,8 +49,12 @@ target_compile_definitions(mock_tests PRIVATE LANYARD_MOCK_PROGRAM="$<TARGET_FIL
   LANYARD_WITH_S3=$<BOOL:${LANYARD_WITH_S3}>)
 lanyard_add_tests(integration_tests integration)
 lanyard_add_tests(cluster_tests cluster)
+if(LANYARD_WITH_S3)
+  lanyard_add_tests(chunk_tests chunks)
+  target_compile_definitions(chunk_tests PRIVATE LANYARD_WITH_MYSQL=$<BOOL:${LANYARD_WITH_MYSQL}>)
+endif()
 
-set_property(SOURCE unit/options/options_test.cpp APPEND PROPERTY
+set_property(SOURCE unit/chunks/formats_test.cpp unit/options/options_test.cpp APPEND PROPERTY
   COMPILE_DEFINITIONS LANYARD_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_definitions(integration_tests PRIVATE
   LANYARD_WITH_MYSQL=$<BOOL:${LANYARD_WITH_MYSQL}>

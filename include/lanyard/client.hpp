@@ -30,7 +30,8 @@ class Client {
  public:
   using Value = std::optional<std::string>;
 
-  /// Returns once the client can answer, with its index loaded.
+  /// Returns once the client can answer, with its index loaded. If the options name no store, or
+  /// no journal either, the calls that need one fail with ErrorCode::invalid_option.
   static Result<Client> connect(std::string_view url);
   static Result<Client> connect(const Options& options);
 

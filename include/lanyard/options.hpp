@@ -45,6 +45,7 @@ struct S3Credentials {
 struct Options {
   /// Reads `redis://[user:password@]host:port[,host:port][/database][?option=value&...]`, the
   /// same with `rediss`, `valkey` or `valkeys`, or `zk://host:port[,host:port]/path[?...]`.
+  /// A value of `journal` or `chunks` is also a URL, for a client with no store.
   static Result<Options> fromUrl(std::string_view url);
   /// Reads one JSON object of options. Its `url` member, if any, is applied first.
   static Result<Options> fromJson(std::string_view json);

@@ -13,7 +13,8 @@ const LookupErrors& lookupErrors() {
                                  std::to_string(limits::id_bytes) + " bytes"},
       {ErrorCode::stale,
        "the revocation index is not known to be up to date; call verify or refuse the request, "
-       "and check that the store is reachable and that the option feed is on"},
+       "and check that the option feed is on, and that the journal is reachable or the chunks are "
+       "being published"},
       {ErrorCode::needs_verify,
        "the token was last checked before the oldest revocations in memory; call verify and keep "
        "the checked_at that it returns with the token"}};

@@ -80,6 +80,10 @@ TEST_CASE("the least ACL suffices for every call") {
   *client.revoke(Principal::user("alice"));
   CHECK(client.verify({.uid = "alice", .issued_at = issued})->verdict == Verdict::logged_out);
   CHECK(*connect(loggingIn(set.url(), "app", "hunter2")).isRevoked("alice", issued));
+  const stack::TempFolder chunks;
+  Options publishing = loggingIn(set.url(), "app", "hunter2");
+  publishing.chunks = "file://" + chunks.path().string();
+  CHECK(Publisher::connect(publishing)->publish().ok());
   CHECK(set.primary().call({"ACL", "LOG"}).frame().elements().empty());
 }
 
