@@ -34,6 +34,11 @@ endfunction()
 lanyard_add_tests(unit_tests unit)
 lanyard_add_tests(stack_tests stack)
 lanyard_add_tests(contract_tests contract)
+set_property(SOURCE contract/journal_test.cpp APPEND PROPERTY
+  COMPILE_DEFINITIONS LANYARD_WITH_MYSQL=$<BOOL:${LANYARD_WITH_MYSQL}>)
+if(LANYARD_WITH_MYSQL)
+  lanyard_add_tests(mysql_tests mysql)
+endif()
 lanyard_add_tests(fault_tests faults)
 add_subdirectory(faults/campaign)
 
