@@ -48,6 +48,7 @@ Result<void> Publication::readHead() {
 }
 
 Result<void> Publication::prepare() {
+  if (auto created = store_.createPlace(); !created.ok()) return created;
   if (auto read = readHead(); !read.ok()) return read;
   const auto key = agreeOnKey(journal_, origin_, store_, head_.value, key_);
   if (!key.ok()) return key.error();

@@ -184,7 +184,7 @@ class FolderStore final : public ObjectStore {
     }
     return attempt([&]() -> std::optional<std::string> {
       require(gate_.admit(name));
-      createFolder(fs::path(folder_).parent_path());
+      require(createPlace());
       {
         const auto lock = takeLock();
         if (versionOf(File(folder_ + name, O_RDONLY)) != expected_version) return std::nullopt;
@@ -192,6 +192,10 @@ class FolderStore final : public ObjectStore {
       }
       return sha256Hex(bytes);
     });
+  }
+
+  Result<void> createPlace() override {
+    return attempt([&] { createFolder(fs::path(folder_).parent_path()); });
   }
 
   Result<void> remove(const std::string& name) override {

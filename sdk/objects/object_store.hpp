@@ -43,6 +43,9 @@ class ObjectStore {
   virtual Result<std::optional<std::string>> put(const std::string& name, std::string_view bytes,
                                                  const std::string& expected_version) = 0;
 
+  /// Creates a missing folder, as `put` does, for a writer that reads first. A bucket must exist.
+  virtual Result<void> createPlace() { return {}; }
+
   /// Succeeds if it was already gone.
   virtual Result<void> remove(const std::string& name) = 0;
   /// Sorted. For tidying up and inspection; readers never list.

@@ -179,6 +179,9 @@ TEST_CASE("a missing folder is an error until the first put creates it") {
   checkFailure(store->list(), ErrorCode::unavailable, "No such file");
   CHECK(store->remove("head").ok());
   create(*store, "head", "");
+  const auto deeper = place.open("/a/b");
+  CHECK(deeper->createPlace().ok());
+  CHECK(deeper->list()->empty());
   CHECK(store->get("other", "", any_size)->status == Status::missing);
 
   REQUIRE(::mkfifo((place.path() + "pipe").c_str(), 0600) == 0);
