@@ -50,7 +50,9 @@ class Backends {
   template <typename T>
   void refuse(const Error& error, Callback<T>&& done) {
     if (pool_) return pool_->submit<T>({error, nullptr}, std::move(done));
-    defer([error, shared = std::make_shared<Callback<T>>(std::move(done))] { (*shared)(error); });
+    defer([refusal = Result<T>(error), shared = std::make_shared<Callback<T>>(std::move(done))] {
+      (*shared)(refusal);
+    });
   }
 
   /// A sink for any thread, which passes lines to `options.log` on the callback thread.
