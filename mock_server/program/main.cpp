@@ -79,15 +79,15 @@ int main(int argc, char** argv) {
   app.add_option("--user", config.user, "The user that clients must name");
   app.add_option("--password", config.password, "The password that clients must send");
   S3Config s3_config;
-  const auto* const s3 = app.add_flag(
-      "--s3", "Also run an S3 endpoint and print its URL. Its keys are mock-key and mock-secret");
+  bool with_s3 = false;
+  app.add_flag("--s3", with_s3, "Also run an S3 endpoint, with the keys mock-key and mock-secret");
   app.add_option("--s3-port", s3_config.port, "Its port (default: a free one)")->needs("--s3");
   app.footer(
       "Reads controls from standard input, one a line: kill 1, revive 1, advance 13h, ...\n"
       "Stops on SIGINT or SIGTERM.");
   try {
     app.parse(argc, argv);
-    serve(config, s3->count() > 0 ? std::optional(s3_config) : std::nullopt);
+    serve(config, with_s3 ? std::optional(s3_config) : std::nullopt);
     return 0;
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : exit_usage;
