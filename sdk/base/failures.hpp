@@ -26,7 +26,8 @@ inline bool isOutage(const Error& error) {
          error.code == ErrorCode::too_few_copies;
 }
 
-/// Logs when repeated work starts to fail, fails in a new way, and recovers.
+/// Logs when repeated work starts to fail, fails in a new way, and recovers. Being closed is no
+/// failure.
 class FailureLog {
  public:
   FailureLog(LogSink sink, std::string on_failure, std::string on_recovery)
@@ -36,7 +37,7 @@ class FailureLog {
 
   void note(const detail::ResultState& outcome) {
     const auto code = outcome.ok() ? std::nullopt : std::optional(outcome.error().code);
-    if (std::exchange(failing_, code) == code) return;
+    if (code == ErrorCode::closed || std::exchange(failing_, code) == code) return;
     if (code) {
       log(sink_, LogLevel::warning, on_failure_ + ": " + outcome.error().message);
     } else {

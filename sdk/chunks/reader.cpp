@@ -56,10 +56,14 @@ Result<void> Reader::readHead() {
   if (stored->flaw) return *stored->flaw;
   version_ = stored->version;
 
-  if (auto& head = stored->value;
-      head && (!head_ || head->complete_until > head_->complete_until)) {
+  auto& head = stored->value;
+  if (head && (!head_ || head->complete_until > head_->complete_until)) {
     head_ = std::move(head);
-    written_by_ = sent_at - std::clamp(stored->age.value_or(oldest.zero()), {}, oldest);
+    version_of_head_ = version_;
+    written_by_ = sent_at;
+  }
+  if (stored->age && version_ == version_of_head_) {
+    written_by_ = std::min(written_by_, sent_at - std::clamp(*stored->age, {}, oldest));
   }
   return {};
 }

@@ -52,7 +52,8 @@ class Reader {
   std::chrono::milliseconds max_staleness_;
 
   std::optional<Head> head_;
-  std::string version_;
+  std::string version_;  // Of the last one read, which may have been ignored.
+  std::string version_of_head_;
   Instant written_by_;  // The latest that head can have been written.
   std::map<Stamp, Held> held_;
 };

@@ -112,7 +112,7 @@ void Publisher::Parts::run() {
     }
     const auto published = publish(rounds_in_a_row % rounds_per_audit == 0);
     rounds_in_a_row = published.ok() ? rounds_in_a_row + 1 : 0;
-    if (stop.pause({})) failures.note(published);
+    failures.note(published);
   }
 }
 

@@ -157,10 +157,10 @@ void Feed::follow() {
       continue;
     }
     const auto followed = withoutThrowing([this] { return followOnce(); });
+    failures.note(followed);
     journal_failing_ = !followed.ok();
     if (!followed.ok()) follower_->noteAbsence();
     going = followed.ok() || stop_.pause(pause_after_failure);
-    if (going) failures.note(followed);
   }
 }
 
@@ -186,7 +186,7 @@ void Feed::poll() {
       pause = poller_->nextPause();
       return poller_->poll();
     });
-    if (stop_.pause({})) failures.note(polled);
+    failures.note(polled);
   }
 }
 
