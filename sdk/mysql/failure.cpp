@@ -68,6 +68,12 @@ ErrorCode codeOf(unsigned number, Phase phase) {
   }
 }
 
+/// Whether the server itself says that a statement failed. The connector or a proxy cannot know.
+bool refusesStatement(unsigned number, ErrorCode code) {
+  if (number == ER_LOCK_DEADLOCK || number == ER_DUP_ENTRY) return true;
+  return number >= ER_ERROR_FIRST && number < CR_MIN_ERROR && code != ErrorCode::unavailable;
+}
+
 }  // namespace
 
 Error Failure::toError(const Address& server, Outcome outcome) const {
@@ -79,7 +85,6 @@ Failure classify(unsigned number, std::string_view text, Phase phase) {
     return readOnlyServer();
   }
   const ErrorCode code = codeOf(number, phase);
-  const bool lost = IS_MYSQL_ERROR(number) || IS_MARIADB_ERROR(number);
   const std::string why = number == ER_BAD_NULL_ERROR ? "was locked or busy until the deadline"
                                                       : "failed: " + printable(text, longest_text);
   return {.code = code,
@@ -87,7 +92,7 @@ Failure classify(unsigned number, std::string_view text, Phase phase) {
           // A handshake also fails when the server stops in the middle of it.
           .transient = code == ErrorCode::unavailable || code == ErrorCode::timeout ||
                        code == ErrorCode::tls,
-          .unanswered = lost || code == ErrorCode::unavailable,
+          .unanswered = !refusesStatement(number, code),
           .number = number};
 }
 

@@ -75,6 +75,7 @@ void Writer::run() {
     } else {
       pause(timeout_ / last_part_of_timeout);
     }
+    if (calls_.empty()) failures_ = 0;
   }
   for (const auto& call : calls_) fail(*call, closedJournal());
   session_.drop();

@@ -18,7 +18,8 @@ using stack::MariaDbServer;
 TEST_CASE("clients keep records in the store, and revocations in the database") {
   const MariaDbServer database;
   const Store store(StoreKind::mock);
-  const Client revoker = connect(store.url() + (contains(store.url(), "?") ? "&" : "?") + "timeout=30s&journal=" + database.url());
+  const Client revoker = connect(store.url() + (contains(store.url(), "?") ? "&" : "?") +
+                                 "timeout=30s&journal=" + database.url());
   const Client gateway = connect(database.url() + "?timeout=30s");
   *revoker.set({"alice", "blog", "theme"}, "dark");
   CHECK(codeOf(gateway.get({"alice", "blog", "theme"})) == ErrorCode::invalid_option);

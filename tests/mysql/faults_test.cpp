@@ -17,6 +17,12 @@ using stack::MariaDbServer;
 
 const std::vector alice{Principal::user("alice")};
 
+/// The ids of the connections whose present statement starts so.
+MariaDbServer::Rows running(const MariaDbServer& server, const std::string& start) {
+  return server.query("SELECT id FROM information_schema.processlist WHERE info LIKE '" + start +
+                      "%'");
+}
+
 /// Another client, stuck while it has the lock on the clock row.
 class ClockHolder {
  public:
@@ -24,20 +30,15 @@ class ClockHolder {
       : server_(server),
         client_(server.clientCommand(),
                 {.input = "BEGIN; SELECT 1 FROM lanyard_clock FOR UPDATE; DO SLEEP(300);"}) {
-    REQUIRE(eventually([&] { return running("DO SLEEP").size() == 1; }));
+    REQUIRE(eventually([&] { return running(server_, "DO SLEEP").size() == 1; }));
   }
 
   void awaitWaiters(std::size_t count) const {
-    REQUIRE(eventually([&] { return running("SELECT stamp, tail").size() == count; }));
+    REQUIRE(eventually([&] { return running(server_, "SELECT stamp, tail").size() == count; }));
   }
-  void release() const { server_.query("KILL " + running("DO SLEEP").at(0).at(0)); }
+  void release() const { server_.query("KILL " + running(server_, "DO SLEEP").at(0).at(0)); }
 
  private:
-  [[nodiscard]] MariaDbServer::Rows running(const std::string& start) const {
-    return server_.query("SELECT id FROM information_schema.processlist WHERE info LIKE '" + start +
-                         "%'");
-  }
-
   const MariaDbServer& server_;
   stack::Process client_;
 };
@@ -233,14 +234,10 @@ TEST_CASE("a deadlock and a spell of read-only are ridden out") {
         {.input = "BEGIN; INSERT INTO lanyard_cutoffs SELECT seq, 'other', 1 FROM seq_1_to_500;"
                   "UPDATE lanyard_cutoffs SET stamp = 1 WHERE subject = 'ulalice'; DO SLEEP(300);"
                   "SELECT 1 FROM lanyard_clock FOR UPDATE; COMMIT;"});
-    const auto running = [&](const std::string& start) {
-      return server.query("SELECT id FROM information_schema.processlist WHERE info LIKE '" +
-                          start + "%'");
-    };
-    REQUIRE(eventually([&] { return !running("DO SLEEP").empty(); }));
+    REQUIRE(eventually([&] { return !running(server, "DO SLEEP").empty(); }));
     journal->asyncRevoke(alice, Effect::log_out, revoked.callback());
-    REQUIRE(eventually([&] { return !running("INSERT INTO lanyard_cutoffs").empty(); }));
-    server.query("KILL QUERY " + running("DO SLEEP").at(0).at(0));
+    REQUIRE(eventually([&] { return !running(server, "INSERT INTO lanyard_cutoffs").empty(); }));
+    server.query("KILL QUERY " + running(server, "DO SLEEP").at(0).at(0));
     CHECK(rival.wait() == 0);
     CHECK(server.status("Innodb_deadlocks") == 1);
   }

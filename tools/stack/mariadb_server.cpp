@@ -36,7 +36,7 @@ MariaDbServer::MariaDbServer(MariaDbSettings settings) : settings_(std::move(set
         "mariadb-server-core and mariadb-client-core");
   }
   auto install = command("mariadb-install-db");
-  install.emplace_back("--skip-test-db");
+  install.insert(install.end(), {"--skip-test-db", "--debug-no-sync"});
   if (const Finished installed = run(install); installed.exit_code != 0) {
     throw std::runtime_error("mariadb-install-db failed: " + installed.errors);
   }
