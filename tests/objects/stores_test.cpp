@@ -110,7 +110,8 @@ TEST_CASE("a large object is read in one piece, or not at all if it is over the 
   CAPTURE(kind);
   const Place place(kind);
   const auto store = place.open();
-  std::string bytes(16'000'001, 'x');
+  std::string bytes;
+  bytes.resize(16'000'001, 'x');
   for (std::size_t at = 0; at < bytes.size(); at += 4099) bytes[at] = static_cast<char>(at);
   const std::string version = create(*store, "chunk", bytes);
   CHECK_FALSE(*store->put("chunk", bytes, ""));
@@ -133,7 +134,7 @@ TEST_CASE("a listing is sorted, and holds nothing of a neighbouring or deeper pl
   const Place place(kind);
   const auto store = place.open();
   const Names names{"0", "1 +%41", "a&b<c>\"'", "a-1", "a=1", "head", "z?#", "\xC3\xA9"};
-  for (auto name = names.rbegin(); name != names.rend(); ++name) create(*store, *name, *name);
+  for (const auto& name : Names(names.rbegin(), names.rend())) create(*store, name, name);
   create(*place.open("/deeper"), "x", "");
   create(*place.open("-next"), "y", "");
   CHECK(*store->list() == names);
