@@ -5,7 +5,7 @@
 #include "base/clock.hpp"
 
 namespace boost::asio {
-class io_context;
+class io_context;  // NOLINT(readability-identifier-naming)
 }
 
 namespace lanyard::io {

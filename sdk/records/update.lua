@@ -78,6 +78,11 @@ end
 
 local outcome, refusal = once(function(millis)
   now = millis
+  if ARGV[5] == 'Rg' then
+    -- The value goes in the receipt, or a resend would see later writes.
+    local value = update(KEYS[2], KEYS[3], 3) == '1' and call('HGET', KEYS[2], ARGV[6])
+    return value and '=' .. value or '0'
+  end
   if #KEYS == 3 then return update(KEYS[2], KEYS[3], 3) end
   local at, outcomes, all_made, first_error = 3, {}, true, nil
   for key = 2, #KEYS, 2 do
@@ -90,5 +95,5 @@ local outcome, refusal = once(function(millis)
   return all_made and '1' or table.concat(outcomes) .. (first_error or '')
 end)
 
-if outcome and ARGV[5] == 'Rg' then return call('HGET', KEYS[2], ARGV[6]) end
+if outcome and ARGV[5] == 'Rg' then return outcome ~= '0' and outcome:sub(2) end
 return outcome or refusal

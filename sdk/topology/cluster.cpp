@@ -98,10 +98,13 @@ const Node* Cluster::primaryOf(const Node& replica) const {
 bool Cluster::adopt(ClusterMap map) {
   last_map_was_empty_ = map.owners.empty();
   const Instant now = Clock::now();
-  const bool suspect = map.olderThan(map_) || !map.sharesMemberWith(map_);
-  if (map.owners.empty() || (suspect && adopted_at_ && now - *adopted_at_ < gossip_time))
-    return false;
+  if (map.owners.empty()) return false;
+  if (adopted_at_ && (map.olderThan(map_) || !map.sharesMemberWith(map_))) {
+    if (!suspect_since_) suspect_since_ = now;
+    if (now - *suspect_since_ < gossip_time) return false;
+  }
 
+  suspect_since_.reset();
   map_ = std::move(map);
   adopted_at_ = now;
   shards_ = groupIntoShards(map_, shards_);

@@ -39,6 +39,7 @@ class Cluster final : public Layout {
   ClusterMap map_;
   std::string slots_reply_;  // The one that led to the map.
   std::optional<Instant> adopted_at_;
+  std::optional<Instant> suspect_since_;  // The first map refused since then.
   std::vector<ClusterShard> shards_;
   std::set<Address> insiders_;
   std::map<Address, Outsider> outsiders_;

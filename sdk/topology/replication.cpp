@@ -45,6 +45,32 @@ std::vector<Node*> withoutAliases(const std::vector<Node*>& nodes) {
   return servers;
 }
 
+/// Or a frozen server would have to stall once under each of its names.
+void doubtAliasesOfFailed(const std::vector<Node*>& nodes) {
+  for (const Node* failed : nodes) {
+    if (failed->usable() || !failed->healthy()) continue;
+    for (Node* alias : nodes) {
+      const bool unchecked = alias->usable() && alias->inspectedAt() < failed->failedAt();
+      if (unchecked && sameServer(*alias, *failed)) alias->doubt();
+    }
+  }
+}
+
+/// A replaced server may stay in the URL for ever, and must not be waited for as a witness.
+void leaveReplicasOf(const Node& primary, unsigned copies, std::vector<Node*>& servers) {
+  std::erase_if(servers, [&](const Node* node) { return sameServer(*node, primary); });
+  const auto& report = primary.report();
+  if (!report) return;
+  const std::size_t replicas = std::max(report->online_replicas, copies - 1);
+  std::size_t spare = servers.size() - std::min(servers.size(), replicas);
+  std::erase_if(servers, [&](const Node* node) {
+    const bool gone = !node->healthy() && std::ranges::count(report->peers, node->address()) == 0;
+    if (!gone || spare == 0) return false;
+    --spare;
+    return true;
+  });
+}
+
 }  // namespace
 
 void Replication::arrange(RoutingTable& table) {
@@ -52,6 +78,7 @@ void Replication::arrange(RoutingTable& table) {
   discoverPeers();
 
   const std::vector<Node*> nodes = roster().nodes();
+  doubtAliasesOfFailed(nodes);
   std::vector<Node*> servers = withoutAliases(nodes);
   const std::vector<Node*> claimants = findClaimants(servers, table.conflict.has_value());
   if (claimants.size() == 1) {
@@ -82,7 +109,7 @@ void Replication::arrange(RoutingTable& table) {
     table.shards = {Shard{{}, servers, servers.size()}};
     return;
   }
-  std::erase(servers, primary);
+  if (primary != nullptr) leaveReplicasOf(*primary, copies(), servers);
   table.shards = {replicatedShard(primary, std::move(servers), copies())};
 }
 

@@ -221,7 +221,7 @@ Error Survey::whyUnavailable(std::optional<Slot> slot) const {
   if (nodes.empty() && causes.empty()) {
     causes.emplace_back(ErrorCode::unavailable, "the membership has not answered");
   }
-  std::ranges::stable_partition(causes, [](const Error& cause) { return isLasting(cause); });
+  std::ranges::partition(causes, [](const Error& cause) { return isLasting(cause); });
 
   if (causes.empty() && table_.obstacle) return *table_.obstacle;
 

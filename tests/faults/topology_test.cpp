@@ -133,6 +133,20 @@ TEST_CASE("a dropped connection does not hand a conflict to the old primary") {
   CHECK(codeOf(written.get()) == ErrorCode::conflict);
 }
 
+TEST_CASE("replicas answer for a frozen primary that has two names, beside a retired node") {
+  stack::ReplicaSet set(2, GENERATE(from_range(engines())));
+  const stack::Port retired;
+  Options options = *Options::fromUrl("redis://" + retired.address().toString() + "?feed=false");
+  for (const Address& node : set.addresses()) options.nodes.push_back({"store", node.port});
+  options.resolver = [](const std::string&) { return Hosts{"127.0.0.1"}; };
+  const Client client = connect(options);
+  *client.set(theme, "dark");
+  set.settle();
+  set.primary().freeze();
+  CHECK(*client.get(theme) == "dark");
+  CHECK(client.stats().replica_reads == 1);
+}
+
 TEST_CASE("two names of one server are no conflict") {
   const stack::StoreServer server(GENERATE(from_range(engines())));
   Options options = watchful(server.url() + ",localhost:" + std::to_string(server.address().port));

@@ -326,5 +326,19 @@ TEST_CASE("writes that share a script call each get their own outcome, once") {
   CHECK(*client.timeToLive({"bob", "blog"}) == permanent);
 }
 
+TEST_CASE("a resent getAndTouch returns what it first read", "[W1]") {
+  mock::Server server;
+  const Client client = connect(server.url() + "?feed=false");
+  const Client other = connect(server.url() + "?feed=false");
+  *client.set(theme, "old", 1h);
+  server.inject({.containing = "theme", .action = mock::Action::swallow_reply});
+  Promise<Client::Value> read;
+  client.asyncGetAndTouch(theme, 10h, read.callback());
+  REQUIRE(eventually([&] { return other.timeToLive(blog)->value() > 1h; }));
+  CHECK(*other.removeRecord(blog));
+  CHECK(*read.get() == "old");
+  CHECK(*other.get(theme) == std::nullopt);
+}
+
 }  // namespace
 }  // namespace lanyard::test
