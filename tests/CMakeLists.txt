@@ -56,7 +56,8 @@ lanyard_add_tests(integration_tests integration)
 lanyard_add_tests(cluster_tests cluster)
 if(LANYARD_WITH_S3)
   lanyard_add_tests(chunk_tests chunks)
-  target_compile_definitions(chunk_tests PRIVATE LANYARD_WITH_MYSQL=$<BOOL:${LANYARD_WITH_MYSQL}>)
+  target_compile_definitions(chunk_tests PRIVATE LANYARD_WITH_MYSQL=$<BOOL:${LANYARD_WITH_MYSQL}>
+    LANYARD_WITH_ZOOKEEPER=$<BOOL:${LANYARD_WITH_ZOOKEEPER}>)
 endif()
 
 set_property(SOURCE unit/chunks/formats_test.cpp unit/options/options_test.cpp APPEND PROPERTY

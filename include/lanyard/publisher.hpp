@@ -38,7 +38,8 @@ class Publisher {
   Result<Stamp> publish();
 
   /// Runs a round each `publish_interval` on a thread of its own, until `close`. With the
-  /// `election` option it does so only while it leads. Failures are logged and tried again.
+  /// `election` option it does so only while it leads, or finds the leader idle. Failures are
+  /// logged and tried again.
   void start();
   void close();
 

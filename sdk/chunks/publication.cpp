@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/bounds.hpp"
+#include "base/clock.hpp"
 #include "base/log.hpp"
 #include "base/random.hpp"
 #include "chunks/key.hpp"
@@ -17,6 +18,7 @@ using index::Entry;
 
 /// How long a chunk outlives its place in head, for readers who hold an older one.
 constexpr std::chrono::minutes deletion_delay{30};
+constexpr std::chrono::seconds longest_prompt_round{5};
 
 std::map<Stamp, std::vector<Entry>> byWindow(index::Sorter& records) {
   std::map<Stamp, std::vector<Entry>> windows;
@@ -65,7 +67,7 @@ Result<void> Publication::prepare() {
 Result<Stamp> Publication::round(bool audit) {
   for (int races = 0; races < most_lost_races; ++races) {
     if (auto prepared = prepare(); !prepared.ok()) return prepared.error();
-    const auto draft = writeChunks(audit);
+    const auto draft = writeChunksPromptly(audit);
     if (!draft.ok()) return draft.error();
     const auto written = writeHead(draft->head);
     if (!written.ok()) return written.error();
@@ -83,10 +85,30 @@ Result<Stamp> Publication::round(bool audit) {
   return keptChanging(store_, Head::name);
 }
 
-Result<Publication::Draft> Publication::writeChunks(bool audit) {
+Result<bool> Publication::headHasChanged() {
+  const std::string known = head_.version;
+  if (auto read = readHead(); !read.ok()) return read.error();
+  return head_.version != known;
+}
+
+/// A reader whose clock is behind the journal's dates a head by when it was written. So after a
+/// long rebuild or a freeze, the draft is brought up to date before it becomes head.
+Result<Publication::Draft> Publication::writeChunksPromptly(bool audit) {
+  const Instant started = Clock::now();
+  auto draft = writeChunks(head_, audit);
+  if (!draft.ok() || Clock::now() - started < longest_prompt_round) return draft;
+  auto later = writeChunks({.value = draft->head}, false);
+  if (!later.ok()) return later;
+  later->records += draft->records;
+  later->rebuilt |= draft->rebuilt;
+  later->expired = std::move(draft->expired);
+  return later;
+}
+
+Result<Publication::Draft> Publication::writeChunks(const Stored<Head>& base, bool audit) {
   const auto heartbeat = journal_.heartbeat();
   if (!heartbeat.ok()) return heartbeat.error();
-  Draft draft{.head = head_.value.value_or(Head{.key = *key_})};
+  Draft draft{.head = base.value.value_or(Head{.key = *key_})};
   Head& head = draft.head;
   head.origin = origin_;
   head.complete_after = journal::horizonAt(heartbeat->stamp);
@@ -96,7 +118,7 @@ Result<Publication::Draft> Publication::writeChunks(bool audit) {
   std::erase_if(head.chunks,
                 [&head](const auto& chunk) { return !isLive(chunk.first, head.complete_after); });
 
-  const auto obstacle = extend(draft, audit);
+  const auto obstacle = extend(base, draft, audit);
   if (!obstacle.ok()) return obstacle.error();
   if (!*obstacle) return draft;
 
@@ -110,9 +132,10 @@ Result<Publication::Draft> Publication::writeChunks(bool audit) {
   return draft;
 }
 
-Result<Publication::Obstacle> Publication::extend(Draft& draft, bool audit) {
-  if (head_.flaw) return Obstacle(head_.flaw->message);
-  const Head& before = *head_.value;
+Result<Publication::Obstacle> Publication::extend(const Stored<Head>& base, Draft& draft,
+                                                  bool audit) {
+  if (base.flaw) return Obstacle(base.flaw->message);
+  const Head& before = *base.value;
   const Head& next = draft.head;
   if (next.complete_after < before.complete_after) return Obstacle("the journal's clock went back");
   if (before.complete_until <= next.complete_after) return Obstacle("head is behind the window");

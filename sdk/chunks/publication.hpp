@@ -27,6 +27,8 @@ class Publication {
   Result<void> prepare();
   /// With `audit`, it also checks every live chunk and deletes the expired ones.
   Result<Stamp> round(bool audit);
+  /// Since this publisher last read or wrote it.
+  Result<bool> headHasChanged();
 
   /// Without `leading` and `last_failure`.
   [[nodiscard]] const PublisherStats& stats() const { return stats_; }
@@ -44,8 +46,9 @@ class Publication {
   };
 
   Result<void> readHead();
-  Result<Draft> writeChunks(bool audit);
-  Result<Obstacle> extend(Draft& draft, bool audit);
+  Result<Draft> writeChunksPromptly(bool audit);
+  Result<Draft> writeChunks(const Stored<Head>& base, bool audit);
+  Result<Obstacle> extend(const Stored<Head>& base, Draft& draft, bool audit);
   /// False if the journal changed its history meanwhile.
   Result<bool> rebuild(Draft& draft, Stamp until);
   /// Makes the draft list exactly the valid live chunks that the store has.

@@ -6,7 +6,7 @@
 #include "base/failures.hpp"
 #include "base/key_space.hpp"
 #include "base/text.hpp"
-#include "base/thread.hpp"
+#include "client/disposal.hpp"
 #include "client/parts.hpp"
 #include "options/validate.hpp"
 
@@ -27,7 +27,9 @@ Client::Parts::~Parts() {
 Result<void> Client::Parts::open(const Options& options) {
   std::unique_ptr<objects::ObjectStore> chunks;
   if (options.feed && !options.chunks.empty()) {
-    auto opened = objects::openObjectStore(options);
+    Options for_chunks = options;
+    for_chunks.log = backends.logSink();
+    auto opened = objects::openObjectStore(for_chunks);
     if (!opened.ok()) return opened.error();
     chunks = *std::move(opened);
   }
@@ -90,14 +92,7 @@ Client& Client::operator=(Client&& other) noexcept {
 }
 
 Client::~Client() {
-  if (!parts_) return;
-  // A callback may hold the last reference to its client, and a thread cannot wait for itself.
-  if (parts_->backends.onCallbackThread()) {
-    startThread("lanyard-close", [parts = parts_.release()] { delete parts; }).detach();
-  } else {
-    // Before `parts_` is cleared: the last callbacks may still use this client.
-    parts_->close();
-  }
+  dispose(parts_);
 }
 
 void Client::close() {

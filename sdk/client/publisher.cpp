@@ -9,6 +9,7 @@
 #include "base/thread.hpp"
 #include "chunks/publication.hpp"
 #include "client/backends.hpp"
+#include "client/disposal.hpp"
 #include "membership/election.hpp"
 #include "options/validate.hpp"
 
@@ -42,6 +43,7 @@ struct Publisher::Parts {
   void start();
   void run();
   bool leading();
+  bool leaderIsIdle();
   void close();
 
   Options options;
@@ -50,6 +52,8 @@ struct Publisher::Parts {
 
   std::mutex round_mutex;
   std::optional<chunks::Publication> publication;  // Guarded by round_mutex.
+
+  Instant head_checked_at = Clock::now();  // Guarded by round_mutex.
 
   StopSignal stop;
   std::mutex mutex;  // Guards the members below.
@@ -101,12 +105,22 @@ bool Publisher::Parts::leading() {
   return election ? election->leading() : options.election.empty() || thread.joinable();
 }
 
+/// A leader may reach ZooKeeper and nothing else, and the election must not make the fleet stale.
+bool Publisher::Parts::leaderIsIdle() {
+  const std::lock_guard lock(round_mutex);
+  const auto patience = std::max(options.max_staleness / 6, 2 * options.publish_interval);
+  if (Clock::now() - head_checked_at < patience) return false;
+  head_checked_at = Clock::now();
+  const auto changed = withoutThrowing([this] { return publication->headHasChanged(); });
+  return changed.ok() && !*changed;
+}
+
 void Publisher::Parts::run() {
   FailureLog failures(options.log, "cannot publish", "publishing has resumed");
   unsigned rounds_in_a_row = 0;
   for (Instant next = Clock::now(); stop.pause(next - Clock::now());) {
     next = Clock::now() + options.publish_interval;
-    if (!leading()) {
+    if (!leading() && !leaderIsIdle()) {
       rounds_in_a_row = 0;
       continue;
     }
@@ -152,8 +166,15 @@ Result<Publisher> Publisher::connect(const Options& options) {
 
 Publisher::Publisher(std::unique_ptr<Parts> parts) noexcept : parts_(std::move(parts)) {}
 Publisher::Publisher(Publisher&& other) noexcept = default;
-Publisher& Publisher::operator=(Publisher&& other) noexcept = default;
-Publisher::~Publisher() = default;
+
+Publisher& Publisher::operator=(Publisher&& other) noexcept {
+  const Publisher previous(std::exchange(parts_, std::move(other.parts_)));
+  return *this;
+}
+
+Publisher::~Publisher() {
+  dispose(parts_);
+}
 
 Result<Stamp> Publisher::publish() {
   return parts_->publish(true);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/failures.hpp"
+#include "base/random.hpp"
 #include "base/thread.hpp"
 #include "chunks/key.hpp"
 
@@ -13,6 +14,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto pause_after_failure = 100ms;
+constexpr int retries_before_journal = 2;
 constexpr auto standby_period = 100ms;
 constexpr auto maintenance_period = 100ms;
 
@@ -109,8 +111,18 @@ Result<void> Feed::matchKeyWithJournal() {
 
 Result<void> Feed::fill(const Result<void>& head_read) {
   Result<void> loaded = poller_ && head_read.ok() ? poller_->load() : head_read;
+  // A fleet that starts at once can itself make the bucket refuse, and must not then all turn to
+  // the database.
+  const bool spare_journal = follower_ && !prefers_journal_;
+  for (int left = retries_before_journal;
+       spare_journal && left > 0 && !loaded.ok() && isOutage(loaded.error()); --left) {
+    std::this_thread::sleep_for(Clock::duration(options_.timeout) / 200 *
+                                static_cast<int>(randomNumber() % 100));
+    loaded = poller_->poll();
+  }
   if (!follower_ || (loaded.ok() && !prefers_journal_)) return loaded;
   if (!loaded.ok()) {
+    if (isMisconfiguration(loaded.error())) return loaded;
     log(log_, LogLevel::warning, "loading from the journal, because " + loaded.error().message);
   }
 

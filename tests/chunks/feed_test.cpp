@@ -327,5 +327,35 @@ TEST_CASE("a client with a journal in MySQL and no store needs only the chunks t
 }
 #endif
 
+TEST_CASE("a bucket that refuses at first, or for good, does not send a start to the journal") {
+  Site site;
+  site.revoke();
+  *site.publisher().publish();
+  Options options = site.withStore();
+  options.follow = Follow::chunks;
+  options.timeout = 1s;
+  site.store.clearRequests();
+
+  SECTION("it is overloaded for longer than one timeout") {
+    site.s3.inject({.containing = site.chunkKey(),
+                    .times = mock::S3Fault::always,
+                    .status = 503,
+                    .code = "SlowDown"});
+    auto client = std::async(std::launch::async, [&] { return connect(options); });
+    CHECK(client.wait_for(1200ms) == std::future_status::timeout);
+    site.s3.clearFaults();
+    CHECK(site.isCompleteIn(client.get()));
+  }
+  SECTION("its policy covers head but not the chunks") {
+    site.s3.inject({.containing = site.chunkKey(),
+                    .times = mock::S3Fault::always,
+                    .status = 403,
+                    .code = "AccessDenied"});
+    CHECK(codeOf(Client::connect(options)) == ErrorCode::authentication);
+  }
+  CHECK(std::ranges::none_of(site.store.requests(),
+                             [](const auto& request) { return request.words[0] == "XREAD"; }));
+}
+
 }  // namespace
 }  // namespace lanyard::test

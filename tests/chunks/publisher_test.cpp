@@ -5,6 +5,7 @@
 
 #include "chunks/inspect.hpp"
 #include "site.hpp"
+#include "support/relay.hpp"
 
 namespace lanyard::test {
 namespace {
@@ -342,6 +343,62 @@ TEST_CASE("windows roll over and expire for thirteen hours and more") {
   CHECK_FALSE(site.s3.object("chunks/20200101T0000Z.chunk").has_value());
   CHECK(site.s3.object("chunks/notes.txt").has_value());
 }
+
+TEST_CASE("a publisher may be destroyed by its own log sink") {
+  Site site;
+  const auto owner = std::make_shared<std::optional<Publisher>>();
+  const auto started = std::make_shared<std::atomic<bool>>(false);
+  Options options = site.withStore();
+  options.log = [owner, started](LogLevel level, std::string_view) {
+    if (level == LogLevel::warning && *started) owner->reset();
+  };
+  owner->emplace(*Publisher::connect(std::exchange(options, {})));
+  (*owner)->start();
+  *started = true;
+  site.s3.inject({.times = mock::S3Fault::always, .status = 403, .code = "AccessDenied"});
+  CHECK(eventually([&] { return owner.use_count() == 1; }));
+}
+
+TEST_CASE("a round that was held up is brought up to date before it becomes head") {
+  Site site;
+  Options options = site.withStore();
+  options.timeout = stack::patience;
+  Publisher publisher = *Publisher::connect(options);
+  site.revoke();
+  site.s3.inject({.method = "PUT", .containing = site.chunkKey(), .action = mock::S3Action::hold});
+  auto round = std::async(std::launch::async, [&] { return publisher.publish(); });
+  REQUIRE(eventually([&] { return site.s3.held() == 1; }));
+  const Stamp meanwhile = site.revoke();
+  CHECK(round.wait_for(5100ms) == std::future_status::timeout);
+  site.s3.releaseHeld();
+  CHECK(*round.get() > meanwhile);
+  CHECK(site.isPublished());
+}
+
+#if LANYARD_WITH_ZOOKEEPER
+TEST_CASE("a leader that cannot publish does not make the fleet stale") {
+  Site site;
+  const stack::ZooKeeperServer zookeeper;
+  Options options = site.withStore();
+  options.election = zookeeper.address().toString() + "/publishers";
+  options.max_staleness = 1s;
+  Relay journal_link(site.store.address(0));
+  Options cut_off = options;
+  cut_off.nodes = {journal_link.address()};
+  cut_off.topology = Topology::fronts;
+  Publisher leader = *Publisher::connect(cut_off);
+  leader.start();
+  REQUIRE(eventually([&] { return leader.stats().rounds > 0; }));
+  journal_link.freeze();
+
+  Publisher standby = *Publisher::connect(options);
+  standby.start();
+  const Stamp cutoff = site.revoke();
+  CHECK(eventually([&] { return site.head().complete_until > cutoff; }));
+  CHECK_FALSE(standby.stats().leading);
+  CHECK(site.isPublished());
+}
+#endif
 
 }  // namespace
 }  // namespace lanyard::test
