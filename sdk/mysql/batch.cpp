@@ -46,11 +46,13 @@ bool collect(std::span<const Rows> results, Stamps& stamps) {
 
 }  // namespace
 
-Batch::Batch(std::vector<std::shared_ptr<Call>> calls) : calls_(std::move(calls)) {
+Batch::Batch(std::span<const std::shared_ptr<Call>> calls) {
   // These are answered from the state that the whole batch leaves, so their stamps come last.
-  std::ranges::stable_partition(calls_, [](const auto& call) {
-    return call->kind != Kind::verify && call->kind != Kind::heartbeat;
-  });
+  const auto reads = [](const auto& call) {
+    return call->kind == Kind::verify || call->kind == Kind::heartbeat;
+  };
+  std::ranges::remove_copy_if(calls, std::back_inserter(calls_), reads);
+  std::ranges::copy_if(calls, std::back_inserter(calls_), reads);
 }
 
 std::optional<Failure> Batch::commit(Session& session, const Patience& patience) {

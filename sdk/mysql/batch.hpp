@@ -17,7 +17,7 @@ namespace lanyard::mysql {
 /// taking its stamps until it commits. So the log's order is the order of commits.
 class Batch {
  public:
-  explicit Batch(std::vector<std::shared_ptr<Call>> calls);
+  explicit Batch(std::span<const std::shared_ptr<Call>> calls);
 
   /// In the order of their stamps.
   [[nodiscard]] const std::vector<std::shared_ptr<Call>>& calls() const { return calls_; }

@@ -9,7 +9,7 @@
 #include "mysql/failure.hpp"
 #include "options/journal_url.hpp"
 
-struct st_mysql;
+struct st_mysql;  // NOLINT(readability-identifier-naming): the connector's name
 
 namespace lanyard::mysql {
 

@@ -68,8 +68,8 @@ void Writer::close(milliseconds grace) {
 void Writer::run() {
   while (takeArrivals()) {
     expire();
-    if (auto calls = nextBatch(); !calls.empty()) {
-      Batch batch(std::move(calls));
+    if (const auto calls = nextBatch(); !calls.empty()) {
+      Batch batch(calls);
       serve(batch);
       pause(backoff(failures_));
     } else {

@@ -5,3 +5,7 @@ foreach(check find_package pkg_config headers fetch_content)
 endforeach()
 # It compiles the whole library, which would starve the tests that watch the clock.
 set_tests_properties(package/fetch_content PROPERTIES RUN_SERIAL ON)
+
+# Never built here: it gives the linter the program's flags.
+add_library(package_consumer OBJECT EXCLUDE_FROM_ALL consumer/main.cpp)
+target_link_libraries(package_consumer PRIVATE lanyard::mock)

@@ -27,6 +27,31 @@ std::string accounts() {
   return sql.str();
 }
 
+std::vector<std::string> command(std::string program, const TempFolder& folder) {
+  std::vector<std::string> arguments{std::move(program),
+                                     "--no-defaults",
+                                     "--datadir=" + folder.file("data"),
+                                     "--tmpdir=" + folder.path().string(),
+                                     "--skip-name-resolve",
+                                     "--innodb-log-file-size=8M"};
+  if (::geteuid() == 0) arguments.emplace_back("--user=root");
+  return arguments;
+}
+
+/// Installing takes several times as long as starting, so a process does it once.
+std::string freshData() {
+  static const auto installed = [] {
+    auto folder = std::make_unique<TempFolder>();
+    auto install = command("mariadb-install-db", *folder);
+    install.insert(install.end(), {"--skip-test-db", "--debug-no-sync"});
+    if (const Finished ended = run(install); ended.exit_code != 0) {
+      throw std::runtime_error("mariadb-install-db failed: " + ended.errors);
+    }
+    return folder;
+  }();
+  return installed->file("data");
+}
+
 }  // namespace
 
 MariaDbServer::MariaDbServer(MariaDbSettings settings) : settings_(std::move(settings)) {
@@ -35,11 +60,8 @@ MariaDbServer::MariaDbServer(MariaDbSettings settings) : settings_(std::move(set
         "MariaDB needs mariadbd and mariadb: on Debian and Ubuntu, install the packages "
         "mariadb-server-core and mariadb-client-core");
   }
-  auto install = command("mariadb-install-db");
-  install.insert(install.end(), {"--skip-test-db", "--debug-no-sync"});
-  if (const Finished installed = run(install); installed.exit_code != 0) {
-    throw std::runtime_error("mariadb-install-db failed: " + installed.errors);
-  }
+  std::filesystem::copy(freshData(), folder().file("data"),
+                        std::filesystem::copy_options::recursive);
   restart();
 }
 
@@ -78,23 +100,13 @@ std::int64_t MariaDbServer::status(std::string_view name) const {
   return std::stoll(query("SHOW GLOBAL STATUS LIKE '" + std::string(name) + "'").at(0).at(1));
 }
 
-std::vector<std::string> MariaDbServer::command(std::string program) const {
-  std::vector<std::string> arguments{std::move(program),
-                                     "--no-defaults",
-                                     "--datadir=" + folder().file("data"),
-                                     "--tmpdir=" + folder().path().string(),
-                                     "--skip-name-resolve",
-                                     "--innodb-log-file-size=64M"};
-  if (::geteuid() == 0) arguments.emplace_back("--user=root");
-  return arguments;
-}
-
 std::unique_ptr<Process> MariaDbServer::launch() const {
-  auto arguments = command(serverProgram());
-  arguments.insert(arguments.end(),
-                   {"--bind-address=" + address().host, "--port=" + std::to_string(address().port),
-                    "--socket=" + folder().file("socket"), "--max-connections=1000",
-                    "--init-file=" + folder().write("accounts.sql", accounts())});
+  auto arguments = command(serverProgram(), folder());
+  arguments.insert(
+      arguments.end(),
+      {"--bind-address=" + address().host, "--port=" + std::to_string(address().port),
+       "--socket=" + folder().file("socket"), "--max-connections=1000",
+       "--innodb-log-file-size=64M", "--init-file=" + folder().write("accounts.sql", accounts())});
   if (const auto& tls = settings_.tls) {
     arguments.insert(arguments.end(), {"--ssl-ca=" + tls->ca_file, "--ssl-cert=" + tls->cert_file,
                                        "--ssl-key=" + tls->key_file});

@@ -40,7 +40,6 @@ class MariaDbServer final : public Server {
   [[nodiscard]] std::vector<std::string> clientCommand() const;
 
  private:
-  [[nodiscard]] std::vector<std::string> command(std::string program) const;
   [[nodiscard]] std::unique_ptr<Process> launch() const override;
   [[nodiscard]] bool ready() const override;
 
