@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <iterator>
 #include <random>
 
 #include "bench/benchmarks.hpp"
@@ -48,12 +49,17 @@ Sample rewriteEveryBatch(const fleet::Site& site, std::uint64_t seed) {
   using Record = std::pair<std::uint64_t, std::uint64_t>;
   std::mt19937_64 random(seed);
   std::vector<Record> chunk;
+  std::vector<Record> merged;
   chunk.reserve(total);
+  merged.reserve(total);
   const auto growTo = [&](std::size_t size) {
     const auto old = static_cast<std::ptrdiff_t>(chunk.size());
     while (chunk.size() < size) chunk.emplace_back(random(), chunk.size());
     std::sort(chunk.begin() + old, chunk.end());
-    std::inplace_merge(chunk.begin(), chunk.begin() + old, chunk.end());
+    merged.clear();
+    std::merge(chunk.begin(), chunk.begin() + old, chunk.begin() + old, chunk.end(),
+               std::back_inserter(merged));
+    chunk.swap(merged);
   };
 
   const auto store = *objects::openObjectStore(site.chunksOnly());
