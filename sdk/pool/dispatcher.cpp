@@ -25,6 +25,17 @@ constexpr auto longest_pause = 32ms;
 // Such a call is also woken by any change in the nodes.
 constexpr auto unroutable_pause = 100ms;
 
+/// A script with many arguments keeps the server silent for long. Taken for a stall, it would be
+/// resent to a server that is still running it, and never succeed.
+decltype(Request::blocks_for) serverTimeFor(const Request& request) {
+  constexpr std::size_t bytes_per_millisecond = 512;
+  constexpr std::size_t least_millis = 100;
+  constexpr std::size_t most_millis = 10'000;
+  const std::size_t millis = request.words.size() / bytes_per_millisecond;
+  if (request.script == nullptr || millis < least_millis) return request.blocks_for;
+  return decltype(Request::blocks_for)(std::min(millis, most_millis));
+}
+
 Clock::duration pauseAfter(std::uint32_t setbacks) {
   if (setbacks <= 1) return {};
   return std::min(1ms * (1 << std::min(setbacks - 2, 8U)), longest_pause);
@@ -81,7 +92,7 @@ void Dispatcher::route(Call& call) {
 
 void Dispatcher::send(Call& call, Node& node, Lane lane, bool asking) {
   call.out_of_line = false;
-  node.send(lane, {call.id, call.attempt, call.request.blocks_for, asking});
+  node.send(lane, {call.id, call.attempt, serverTimeFor(call.request), asking});
 }
 
 void Dispatcher::park(Call& call, Instant retry_at) {

@@ -1,7 +1,6 @@
 #include "topology/cluster.hpp"
 
 #include <algorithm>
-#include <memory>
 
 #include "node/refusal.hpp"
 
@@ -27,19 +26,19 @@ Result<ClusterMap> readMap(const Node& node, resp::Frame slots, resp::Frame node
 
 }  // namespace
 
-void Cluster::askForMap(Node& node, std::function<void(std::optional<ClusterMap>)> then) {
-  auto slots = std::make_shared<std::string>();
-  node.ask({"CLUSTER", "SLOTS"}, [slots](const Result<resp::Frame>& reply) {
-    if (reply.ok()) *slots = reply->bytes();
+void Cluster::askForMap(Node& node, const std::function<bool(std::string_view)>& wanted,
+                        const std::function<void(std::optional<ClusterMap>)>& then) {
+  node.ask({"CLUSTER", "SLOTS"}, [=, &node](const Result<resp::Frame>& first) {
+    if (!first.ok() || !wanted(first->bytes())) return then(std::nullopt);
+    node.ask({"CLUSTER", "NODES"},
+             [&node, then, slots = std::string(first->bytes())](const Result<resp::Frame>& second) {
+               if (!second.ok()) return then(std::nullopt);
+               auto map = readMap(node, resp::Frame(slots), *second);
+               if (map.ok()) return then(*std::move(map));
+               node.recordFailure(map.error());
+               then(std::nullopt);
+             });
   });
-  node.ask({"CLUSTER", "NODES"},
-           [&node, slots, then = std::move(then)](const Result<resp::Frame>& reply) {
-             if (!reply.ok() || slots->empty()) return then(std::nullopt);
-             auto map = readMap(node, resp::Frame(*slots), *reply);
-             if (map.ok()) return then(*std::move(map));
-             node.recordFailure(map.error());
-             then(std::nullopt);
-           });
 }
 
 void Cluster::refresh(Instant now) {
@@ -47,20 +46,21 @@ void Cluster::refresh(Instant now) {
   Node* const informant = pickInformant(now);
   if (informant == nullptr) return;
   asked_at_ = now;
-  const auto answered = [this, question = ++questions_] {
-    if (question == questions_) asked_at_.reset();
+  if (now - replies_since_ >= gossip_time) {
+    replies_since_ = now;
+    slots_replies_.clear();
+  }
+  // During an election this runs many times a second, and the slots seldom have changed.
+  const auto is_news = [this](std::string_view slots) {
+    return slots_replies_.emplace(slots).second;
   };
-  // During an election this runs many times a second, so it first asks only whether anything has
-  // changed. A slow answer is still taken, or a distant Cluster would never be mapped.
-  informant->ask({"CLUSTER", "SLOTS"}, [=, this](const Result<resp::Frame>& slots) {
-    const bool recent = adopted_at_ && Clock::now() - *adopted_at_ < gossip_time;
-    if (!slots.ok() || (recent && slots->bytes() == slots_reply_)) return answered();
-    askForMap(*informant,
-              [=, this, reply = std::string(slots->bytes())](std::optional<ClusterMap> map) {
-                answered();
-                if (map && adopt(*std::move(map))) slots_reply_ = reply;
-              });
-  });
+  askForMap(*informant, is_news,
+            [this, informant, question = ++questions_](std::optional<ClusterMap> map) {
+              if (!informant->usable()) slots_replies_.clear();
+              if (question == questions_) asked_at_.reset();
+              // A slow answer is still taken, or a distant Cluster would never be mapped.
+              if (map) adopt(*std::move(map));
+            });
 }
 
 Node* Cluster::pickInformant(Instant now) {
@@ -95,21 +95,19 @@ const Node* Cluster::primaryOf(const Node& replica) const {
   return nullptr;
 }
 
-bool Cluster::adopt(ClusterMap map) {
+void Cluster::adopt(ClusterMap map) {
   last_map_was_empty_ = map.owners.empty();
   const Instant now = Clock::now();
-  if (map.owners.empty()) return false;
-  if (adopted_at_ && (map.olderThan(map_) || !map.sharesMemberWith(map_))) {
+  if (map.owners.empty()) return;
+  if (!map_.owners.empty() && (map.olderThan(map_) || !map.sharesMemberWith(map_))) {
     if (!suspect_since_) suspect_since_ = now;
-    if (now - *suspect_since_ < gossip_time) return false;
+    if (now - *suspect_since_ < gossip_time) return;
   }
 
   suspect_since_.reset();
   map_ = std::move(map);
-  adopted_at_ = now;
   shards_ = groupIntoShards(map_, shards_);
   roster().noteChange();
-  return true;
 }
 
 void Cluster::arrange(RoutingTable& table) {
@@ -183,7 +181,8 @@ void Cluster::arrangeOutsiders(RoutingTable& table) {
 }
 
 void Cluster::vet(Node& outsider) {
-  askForMap(outsider, [this, address = outsider.address()](std::optional<ClusterMap> map) {
+  const auto always = [](std::string_view) { return true; };
+  askForMap(outsider, always, [this, address = outsider.address()](std::optional<ClusterMap> map) {
     if (!map) {
       outsiders_.erase(address);
     } else {

@@ -60,6 +60,7 @@ class Site {
                               : journalOptions(keeper.database->url())) {
     options_.key_namespace = "n" + std::to_string(randomNumber());
     options_.timeout = stack::patience;
+    options_.stall_timeout = stack::patience;  // The mock is slow under a sanitizer.
   }
 
   Journal& open() {

@@ -15,12 +15,6 @@
 #include "support/descriptors.hpp"
 #include "support/relay.hpp"
 
-/// Every handle of the 3.8.0 C client formats addresses for its log in one static buffer
-/// (ZOOKEEPER-4810). We discard that log.
-extern "C" const char* __tsan_default_suppressions() {  // NOLINT(readability-identifier-naming)
-  return "race:__sprintf_chk";
-}
-
 namespace lanyard::test {
 namespace {
 

@@ -1,3 +1,6 @@
+# A comma would split a generator expression.
+string(REPLACE "," " " sanitizers "${LANYARD_SANITIZE}")
+
 add_library(campaign_checker STATIC checker.cpp history.cpp)
 target_include_directories(campaign_checker PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(campaign_checker PUBLIC lanyard_internal)
@@ -26,7 +29,7 @@ add_executable(campaign main.cpp schedule.cpp site.cpp summary.cpp)
 target_link_libraries(campaign PRIVATE campaign_checker lanyard_test_support CLI11::CLI11)
 target_compile_definitions(campaign PRIVATE
   LANYARD_CAMPAIGN_CLIENT="$<TARGET_FILE:campaign_client>"
-  LANYARD_SANITIZED=$<BOOL:${LANYARD_SANITIZE}>)
+  LANYARD_SANITIZED=$<BOOL:${sanitizers}>)
 add_dependencies(campaign campaign_client)
 
 # Each kind of fault once. The default staleness bound would outlast the run.
