@@ -13,7 +13,8 @@
 namespace lanyard::test {
 
 /// The engines to test against: `GENERATE(from_range(engines()))`. Valkey is left out, with a
-/// notice, only outside CI and where scripts/setup cannot install it.
+/// notice, only outside CI and where scripts/setup cannot install it. scripts/test also leaves it
+/// out of its sanitizer runs.
 std::vector<stack::Engine> engines();
 
 /// Whether to test against MinIO. It is left out on the same terms as Valkey.

@@ -73,6 +73,15 @@ void Cluster::join(std::size_t first_new) {
                      to_string(members_[other].bus.number())});
     }
   }
+  // Valkey can be left with a wrong view for good by a role that changes during a handshake.
+  const auto everyone = live();
+  for (const std::size_t index : everyone) {
+    node(index).process().waitUntilReady([&] {
+      const ClusterView own = viewOf(index);
+      return std::ranges::all_of(
+          everyone, [&](std::size_t other) { return own.primary_of.contains(members_[other].id); });
+    });
+  }
   for (std::size_t index = first_new; index < size(); ++index) {
     const std::size_t primary = index - (index - first_new) % settings_.copies;
     if (index == primary) continue;

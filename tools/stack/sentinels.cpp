@@ -23,7 +23,7 @@ Sentinels::Sentinel::Sentinel(const StoreServer& primary, std::chrono::milliseco
                  << sentinel_count / 2 + 1 << '\n';
   set("down-after-milliseconds") << down_after.count() << '\n';
   // After a split vote, the next waits for twice this.
-  set("failover-timeout") << down_after.count() * 3 << '\n';
+  set("failover-timeout") << down_after.count() * 3 / 2 << '\n';
   // A write needs a replica, so none is kept waiting for its turn to follow the new primary.
   set("parallel-syncs") << "100\n";
   if (const std::string& password = primary.settings().password; !password.empty()) {

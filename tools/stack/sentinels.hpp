@@ -14,7 +14,7 @@ namespace lanyard::stack {
 class Sentinels {
  public:
   explicit Sentinels(ReplicaSet& set,
-                     std::chrono::milliseconds down_after = std::chrono::milliseconds(1000));
+                     std::chrono::milliseconds down_after = std::chrono::seconds(3));
 
   /// Waits until they agree on a live primary that every other live node follows, and tells the
   /// ReplicaSet of it.
