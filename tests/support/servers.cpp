@@ -23,6 +23,7 @@ bool have(const std::string& name, const std::string& program) {
 }  // namespace
 
 std::vector<Engine> engines() {
+  if (std::getenv("LANYARD_ONE_ENGINE") != nullptr) return {Engine::redis};
   static const bool valkey = have("Valkey", "valkey-server");
   if (valkey) return {Engine::redis, Engine::valkey};
   return {Engine::redis};
