@@ -110,13 +110,14 @@ Result<Reader::Held> Reader::loadOne(Stamp window, index::Intake& intake,
                                      std::mutex& intake_mutex) const {
   Held before = held_.at(window);
   before.edition = head_->edition;
-  const auto stored = fetchChunk(store_, window, head_->key, before.version);
+  auto stored = fetchChunk(store_, window, head_->key, before.version);
   if (!stored.ok()) return stored.error();
   if (stored->flaw) return *stored->flaw;
   if (!stored->value) return before;
 
-  const auto entries = stored->value->entries();
-  Held now{stored->value->extent(), stored->version, head_->edition};
+  const auto chunk = std::make_shared<const Chunk>(*std::move(stored->value));
+  const auto entries = chunk->entries();
+  Held now{chunk->extent(), stored->version, head_->edition};
   std::uint64_t sum_of_old = 0;
   for (const Entry& entry : entries) {
     now.newest = std::max(now.newest, entry.stamp());
@@ -126,6 +127,10 @@ Result<Reader::Held> Reader::loadOne(Stamp window, index::Intake& intake,
   // Only a rebuild or a clock that went back puts new records among the old ones.
   const Stamp known_until = sum_of_old == before.sum ? before.newest : index::before_all_stamps;
   const std::lock_guard lock(intake_mutex);
+  if (known_until < window) {
+    intake.addSorted(entries, chunk);
+    return now;
+  }
   for (const Entry& entry : entries) {
     if (entry.stamp() > known_until) intake.add(entry);
   }

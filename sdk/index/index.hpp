@@ -115,6 +115,9 @@ class Loader {
   explicit Loader(Index& index) : index_(index) {}
 
   void add(std::span<const Entry> entries);
+  void borrow(std::span<const Entry> sorted, std::shared_ptr<const void> owner) {
+    collected_.borrow(sorted, std::move(owner));
+  }
   /// Makes the entries visible, together with all that the index already knows.
   void finish();
 

@@ -23,6 +23,16 @@ class Intake {
     batch_.clear();
   }
 
+  /// As Sorter::borrow.
+  void addSorted(std::span<const Entry> sorted, std::shared_ptr<const void> owner) {
+    if (sorted.size() < batch_size_) {
+      for (const Entry& entry : sorted) add(entry);
+      return;
+    }
+    if (!loader_) loader_.emplace(index_);
+    loader_->borrow(sorted, std::move(owner));
+  }
+
   /// Makes the entries visible.
   void finish() {
     if (!loader_) return index_.add(batch_);

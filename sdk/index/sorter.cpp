@@ -35,22 +35,41 @@ void Sorter::Range::grow() {
   capacity += room.size();
 }
 
-void Sorter::Range::sortInto(std::span<Entry> sorted, std::vector<std::size_t>& starts) {
-  blocks.back().shrink(blocks.back().size() - room.size());
+void Sorter::borrow(std::span<const Entry> sorted, std::shared_ptr<const void> owner) {
+  owners_.push_back(std::move(owner));
+  while (!sorted.empty()) {
+    const auto prefix = sorted.front().digest >> (64 - range_bits);
+    const auto end = std::ranges::partition_point(sorted, [prefix](const Entry& entry) {
+      return entry.digest >> (64 - range_bits) == prefix;
+    });
+    Range& range = ranges_[prefix];
+    const std::size_t size = range.borrowed.emplace_back(sorted.begin(), end).size();
+    range.capacity += size;
+    sorted = sorted.subspan(size);
+  }
+}
+
+std::span<const Entry> Sorter::Range::sortInto(std::span<Entry> sorted,
+                                               std::vector<std::size_t>& starts) {
+  if (blocks.empty() && borrowed.size() == 1) return borrowed.front();
+  if (!blocks.empty()) blocks.back().shrink(blocks.back().size() - room.size());
+  std::vector<std::span<const Entry>> parts = borrowed;
+  for (const auto& block : blocks) parts.emplace_back(block.begin(), block.size());
   const std::size_t buckets = 2 * sorted.size();
   const auto bucketOf = [buckets](const Entry& entry) {
     return scaled(entry.digest << range_bits, buckets);
   };
 
   starts.assign(buckets + 1, 0);
-  for (const auto& block : blocks) {
-    for (const Entry& entry : block) ++starts[bucketOf(entry) + 1];
+  for (const auto part : parts) {
+    for (const Entry& entry : part) ++starts[bucketOf(entry) + 1];
   }
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  for (const auto& block : blocks) {
-    for (const Entry& entry : block) sorted[starts[bucketOf(entry)]++] = entry;
+  for (const auto part : parts) {
+    for (const Entry& entry : part) sorted[starts[bucketOf(entry)]++] = entry;
   }
   finishSorting(sorted);
+  return sorted;
 }
 
 std::size_t Sorter::size() const noexcept {
@@ -65,9 +84,10 @@ void Sorter::drain(const std::function<void(std::span<const Entry>)>& take) {
   for (Range& range : ranges_) {
     const std::span<Entry> sorted(scratch.begin(), range.size());
     if (sorted.empty()) continue;
-    std::exchange(range, {}).sortInto(sorted, starts);
-    take(sorted);
+    const auto run = std::exchange(range, {}).sortInto(sorted, starts);
+    take(run);
   }
+  owners_.clear();
 }
 
 }  // namespace lanyard::index

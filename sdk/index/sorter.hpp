@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -22,6 +23,9 @@ class Sorter {
     range.room = range.room.subspan(1);
   }
 
+  /// Entries that are in order already. They are not copied, and `owner` keeps them alive.
+  void borrow(std::span<const Entry> sorted, std::shared_ptr<const void> owner);
+
   [[nodiscard]] std::size_t size() const noexcept;
 
   /// Passes everything to `take` in ascending runs, freeing memory as it goes, and ends empty.
@@ -34,14 +38,17 @@ class Sorter {
   struct Range {
     void grow();
     [[nodiscard]] std::size_t size() const noexcept { return capacity - room.size(); }
-    void sortInto(std::span<Entry> sorted, std::vector<std::size_t>& starts);
+    /// The entries in order: in `sorted`, or where they are.
+    std::span<const Entry> sortInto(std::span<Entry> sorted, std::vector<std::size_t>& starts);
 
     std::vector<PageArray<Entry>> blocks;
-    std::span<Entry> room;  ///< What is left of the last block.
-    std::size_t capacity = 0;
+    std::vector<std::span<const Entry>> borrowed;
+    std::span<Entry> room;     ///< What is left of the last block.
+    std::size_t capacity = 0;  ///< Of the blocks and what is borrowed.
   };
 
   std::array<Range, std::size_t{1} << range_bits> ranges_;
+  std::vector<std::shared_ptr<const void>> owners_;
 };
 
 }  // namespace lanyard::index

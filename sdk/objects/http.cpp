@@ -3,6 +3,7 @@
 #include <arpa/inet.h>
 #include <curl/curl.h>
 #include <netinet/tcp.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 
 #include <algorithm>
@@ -17,6 +18,15 @@
 
 namespace lanyard::objects {
 namespace {
+
+/// Faulting in a large body a small page at a time takes longer than receiving it.
+void reserveWhole(std::string& body, std::size_t size) {
+  constexpr std::size_t huge_page = std::size_t{2} << 20U;
+  body.reserve(size);
+  void* start = body.data();
+  if (std::align(huge_page, huge_page, start, size) == nullptr) return;
+  madvise(start, size - size % huge_page, MADV_HUGEPAGE);
+}
 
 /// Each byte that moves earns this much time past the deadline: a floor of 20 kB a second.
 constexpr std::chrono::microseconds time_per_byte(50);
@@ -86,7 +96,7 @@ struct Receiver {
       reply.body = {};
       return false;
     }
-    if (reply.body.empty()) reply.body.reserve(announced);
+    if (reply.body.empty()) reserveWhole(reply.body, announced);
     reply.body += bytes;
     return true;
   }

@@ -182,6 +182,28 @@ TEST_CASE_METHOD(IndexFixture, "At rest a record takes at most 19 bytes, until i
   CHECK(index.bytes() <= 19 * index.records());
 }
 
+TEST_CASE("Borrowed runs come out in order, alone or among other entries") {
+  std::mt19937_64 random(5);
+  const auto draw = [&] { return Entry::of(random(), Scope::user, Effect::log_out, Stamp(1)); };
+  Sorter sorter;
+  std::vector<Entry> all;
+  const int runs = GENERATE(1, 3);
+  const int loose = GENERATE(0, 20, 2000);
+  for (int count = 0; count < runs; ++count) {
+    for (int added = 0; added < loose; ++added) sorter.add(all.emplace_back(draw()));
+    const auto run = std::make_shared<std::vector<Entry>>(5000);
+    std::generate(run->begin(), run->end(), draw);
+    std::sort(run->begin(), run->end());
+    all.insert(all.end(), run->begin(), run->end());
+    sorter.borrow(*run, run);
+  }
+  CHECK(sorter.size() == all.size());
+  std::vector<Entry> drained;
+  sorter.drain([&](auto run) { drained.insert(drained.end(), run.begin(), run.end()); });
+  std::sort(all.begin(), all.end());
+  CHECK((drained == all));
+}
+
 /// Keeps every cutoff for ever, in the plainest way.
 class Model {
  public:
